@@ -1,0 +1,85 @@
+package kdef
+
+import "github.com/kcfgtool/kcfgtool/term"
+
+// Definition is a compiled K definition. It may be read concurrently.
+type Definition struct {
+	productions map[string]*Production
+	supersorts  map[term.Sort][]term.Sort // direct ones
+	hookedSorts map[term.Sort]bool
+	rewritten   map[string]bool // labels that head an anywhere or macro rule
+	collections map[string]term.Collection
+	lemmas      []Lemma
+}
+
+// Production declares a label.
+type Production struct {
+	Label  string
+	Sort   term.Sort
+	Params []term.Sort
+	Items  []Item
+	Args   []term.Sort
+	// Attrs holds the attributes whose values are text.
+	Attrs map[string]string
+}
+
+// Item is a piece of a production's syntax: an argument of a sort, or else text.
+type Item struct {
+	Sort     term.Sort
+	Terminal string
+}
+
+// Lemma is a rule marked smt-lemma: where Requires holds, Left equals Right.
+type Lemma struct {
+	Name                  string
+	Left, Right, Requires *term.Term
+}
+
+// Has reports whether the production has any of the attributes.
+func (p *Production) Has(attrs ...string) bool {
+	for _, attr := range attrs {
+		if _, ok := p.Attrs[attr]; ok {
+			return true
+		}
+	}
+	return false
+}
+
+// Production returns the declaration of a label, or nil.
+func (d *Definition) Production(label string) *Production {
+	if d == nil {
+		return nil
+	}
+	return d.productions[label]
+}
+
+// Lemmas returns the definition's smt-lemma rules.
+func (d *Definition) Lemmas() []Lemma {
+	if d == nil {
+		return nil
+	}
+	return d.lemmas
+}
+
+// IsConstructor reports whether a label is known to be injective and distinct
+// from every other constructor.
+func (d *Definition) IsConstructor(label string) bool {
+	p := d.Production(label)
+	return p != nil && !d.rewritten[label] && !p.Has(
+		"function", "anywhere", "macro", "macro-rec", "alias", "alias-rec", "overload", "assoc", "comm", "idem", "mlOp")
+}
+
+// IsTotal reports whether the definition makes a label defined on all arguments.
+func (d *Definition) IsTotal(label string) bool {
+	p := d.Production(label)
+	return p != nil && (!p.Has("function") || p.Has("total", "functional"))
+}
+
+// Collection returns the collection whose unit, element or concatenation has the label.
+func (d *Definition) Collection(label string) (term.Collection, bool) {
+	if d.Production(label) != nil {
+		c, ok := d.collections[label]
+		return c, ok
+	}
+	return term.StandardCollection(label)
+}

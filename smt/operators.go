@@ -1,0 +1,196 @@
+package smt
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/kcfgtool/kcfgtool/kdef"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// sort is an SMT-LIB sort.
+type sort string
+
+const (
+	sortInt  sort = "Int"
+	sortBool sort = "Bool"
+	sortK    sort = "K"
+)
+
+// prelude declares K, the sort of all other values. A constructor's application is
+// (con id args), with its arguments in pairs.
+const prelude = "(declare-datatypes ((K 0)) (((int (toInt Int)) (bool (toBool Bool)) (token (tokenId Int)) " +
+	"(con (conId Int) (conArgs K)) (pair (pairHead K) (pairTail K)) (other (otherId Int)))))\n"
+
+// operator is the meaning of a label. In the templates #1 is the first argument.
+type operator struct {
+	args   []sort
+	result sort
+	// value is empty for an uninterpreted function.
+	value string
+	// domain says where the operator is defined: empty for everywhere.
+	domain string
+}
+
+const (
+	nonZeroDivisor = "(distinct #2 0)"
+	unknownDomain  = "?"
+
+	truncatedQuotient  = "(ite (>= #1 0) (div #1 #2) (- (div (- #1) #2)))"
+	truncatedRemainder = "(ite (>= #1 0) (mod #1 #2) (- (mod (- #1) #2)))"
+)
+
+var (
+	int1  = []sort{sortInt}
+	int2  = []sort{sortInt, sortInt}
+	bool2 = []sort{sortBool, sortBool}
+)
+
+// operators holds K's operators on Int and Bool. Like every K symbol, each is
+// undefined if an argument is.
+var operators = map[string]operator{
+	"_+Int_":   {int2, sortInt, "(+ #1 #2)", ""},
+	"_-Int_":   {int2, sortInt, "(- #1 #2)", ""},
+	"_*Int_":   {int2, sortInt, "(* #1 #2)", ""},
+	"_/Int_":   {int2, sortInt, truncatedQuotient, nonZeroDivisor},
+	"_%Int_":   {int2, sortInt, truncatedRemainder, nonZeroDivisor},
+	"_divInt_": {int2, sortInt, "(div #1 #2)", nonZeroDivisor},
+	"_modInt_": {int2, sortInt, "(mod #1 #2)", nonZeroDivisor},
+	"_^Int_":   {int2, sortInt, "", "(>= #2 0)"},
+	"_^%Int__": {[]sort{sortInt, sortInt, sortInt}, sortInt, "", unknownDomain},
+	"_<<Int_":  {int2, sortInt, "", "(>= #2 0)"},
+	"_>>Int_":  {int2, sortInt, "", "(>= #2 0)"},
+	"_&Int_":   {int2, sortInt, "", ""},
+	"_|Int_":   {int2, sortInt, "", ""},
+	"_xorInt_": {int2, sortInt, "", ""},
+	"~Int_":    {int1, sortInt, "", ""},
+
+	"absInt(_)_INT-COMMON_Int_Int":         {int1, sortInt, "(abs #1)", ""},
+	"log2Int(_)_INT-COMMON_Int_Int":        {int1, sortInt, "", "(> #1 0)"},
+	"minInt(_,_)_INT-COMMON_Int_Int_Int":   {int2, sortInt, "(ite (< #1 #2) #1 #2)", ""},
+	"maxInt(_,_)_INT-COMMON_Int_Int_Int":   {int2, sortInt, "(ite (< #1 #2) #2 #1)", ""},
+	"_dividesInt__INT-COMMON_Bool_Int_Int": {int2, sortBool, "(= (mod #2 #1) 0)", "(distinct #1 0)"},
+
+	"_<Int_":   {int2, sortBool, "(< #1 #2)", ""},
+	"_<=Int_":  {int2, sortBool, "(<= #1 #2)", ""},
+	"_>Int_":   {int2, sortBool, "(> #1 #2)", ""},
+	"_>=Int_":  {int2, sortBool, "(>= #1 #2)", ""},
+	"_==Int_":  {int2, sortBool, "(= #1 #2)", ""},
+	"_=/=Int_": {int2, sortBool, "(distinct #1 #2)", ""},
+
+	"notBool_":      {[]sort{sortBool}, sortBool, "(not #1)", ""},
+	"_andBool_":     {bool2, sortBool, "(and #1 #2)", ""},
+	"_andThenBool_": {bool2, sortBool, "(and #1 #2)", ""},
+	"_orBool_":      {bool2, sortBool, "(or #1 #2)", ""},
+	"_orElseBool_":  {bool2, sortBool, "(or #1 #2)", ""},
+	"_xorBool_":     {bool2, sortBool, "(xor #1 #2)", ""},
+	"_impliesBool_": {bool2, sortBool, "(=> #1 #2)", ""},
+	"_==Bool_":      {bool2, sortBool, "(= #1 #2)", ""},
+	"_=/=Bool_":     {bool2, sortBool, "(distinct #1 #2)", ""},
+}
+
+// connectives holds the propositional connectives of matching logic.
+var connectives = map[string]struct {
+	arity int
+	value string
+}{
+	"#Top": {0, "true"}, "#Bottom": {0, "false"}, "#Not": {1, "(not #1)"},
+	"#And": {2, "(and #1 #2)"}, "#Or": {2, "(or #1 #2)"}, "#Implies": {2, "(=> #1 #2)"},
+}
+
+func isConnective(t *term.Term) bool {
+	c, ok := connectives[t.Name()]
+	return ok && t.Is(t.Name(), c.arity)
+}
+
+// IsLogical reports whether a term is one of matching logic's own forms.
+func IsLogical(t *term.Term) bool {
+	return isConnective(t) || t.IsQuantifier() || t.Is("#Equals", 2) || t.Is("#Ceil", 1)
+}
+
+func isEquality(t *term.Term) bool { return t.Is("_==K_", 2) || t.Is("_=/=K_", 2) }
+
+func builtinOperator(t *term.Term) (operator, bool) {
+	op, ok := operators[t.Name()]
+	return op, ok && t.Is(t.Name(), len(op.args))
+}
+
+// operatorOf returns what is known of an application's label. Where a sort is not
+// known, args is nil and result is K.
+func operatorOf(definition *kdef.Definition, t *term.Term) operator {
+	if op, ok := builtinOperator(t); ok {
+		return op
+	}
+	op := operator{result: sortK}
+	if TotalityOf(definition, t) == Partial {
+		op.domain = unknownDomain
+	}
+	if p := definition.Production(t.Name()); p != nil && t.Is(p.Label, len(p.Args)) && len(p.Params) == 0 {
+		op.result = sortOf(p.Sort)
+		interpreted := op.result != sortK
+		for _, arg := range p.Args {
+			op.args = append(op.args, sortOf(arg))
+			interpreted = interpreted && sortOf(arg) != sortK
+		}
+		if interpreted {
+			op.value = hookTemplate(p.Attrs["smt-hook"], len(p.Args))
+		}
+	}
+	return op
+}
+
+func sortOf(s term.Sort) sort {
+	if s == term.SortInt || s == term.SortBool {
+		return sort(s)
+	}
+	return sortK
+}
+
+var hookWord = regexp.MustCompile(`^(ite|and|or|not|xor|=>|=|distinct|<=?|>=?|\+|-|\*|div|mod|abs|true|false|\d+|#[1-9])$`)
+
+// hookTemplate returns an smt-hook as a template, or "" unless it is one balanced
+// expression of integer arithmetic. That leaves out ^, which is real in Z3.
+func hookTemplate(hook string, arity int) string {
+	if arity > 9 || hook == "" {
+		return ""
+	}
+	if !strings.Contains(hook, "(") && arity > 0 && !strings.HasPrefix(hook, "#") {
+		for i := range arity {
+			hook += " #" + strconv.Itoa(i+1)
+		}
+		hook = "(" + hook + ")"
+	}
+	words, depth := tokenize(hook), 0
+	for i, word := range words {
+		switch {
+		case word == "(":
+			depth++
+		case word == ")":
+			depth--
+		case !hookWord.MatchString(word), word[0] == '#' && int(word[1]-'0') > arity:
+			return ""
+		}
+		if (depth == 0) != (i == len(words)-1) || depth < 0 {
+			return ""
+		}
+	}
+	return hook
+}
+
+func tokenize(expression string) []string {
+	return strings.Fields(strings.NewReplacer("(", " ( ", ")", " ) ").Replace(expression))
+}
+
+func fill(template string, args ...string) string {
+	var b strings.Builder
+	for {
+		text, rest, found := strings.Cut(template, "#")
+		b.WriteString(text)
+		if !found {
+			return b.String()
+		}
+		b.WriteString(args[rest[0]-'1'])
+		template = rest[1:]
+	}
+}
