@@ -2,6 +2,7 @@ package kcfg
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -150,11 +151,30 @@ func (x *Index) Graph(stored []Node) (*Graph, error) {
 				return nil, fmt.Errorf("the merged edge from node %d names node %d, which does not exist", l.source, id)
 			}
 		}
-		if edge, ok := l.successor.(*Edge); ok && l.innerSources != nil && edge.Conditions() == nil {
+		if edge := l.lackingConditions(); edge != nil {
 			g.recoverConditions(l.source, edge, l.innerSources)
 		}
 	}
 	return g, nil
+}
+
+// Needed lists the nodes whose states Graph reads, to recover the conditions of
+// merged edges. Any other node may be given as its id alone.
+func (x *Index) Needed() []NodeID {
+	var ids []NodeID
+	for _, l := range x.links {
+		if edge := l.lackingConditions(); edge != nil {
+			ids = append(append(ids, l.source, edge.Target), l.innerSources...)
+		}
+	}
+	return ids
+}
+
+func (l link) lackingConditions() *Edge {
+	if edge, ok := l.successor.(*Edge); ok && l.innerSources != nil && edge.Conditions() == nil {
+		return edge
+	}
+	return nil
 }
 
 func (x *Index) checkKeys(stored []Node) error {
@@ -166,14 +186,14 @@ func (x *Index) checkKeys(stored []Node) error {
 	}
 	for _, key := range []string{"vacuous", "stuck"} {
 		if len(stored) > 0 && !x.keys[key] {
-			return fmt.Errorf("the key %q is missing: %s", key, OlderFormat)
+			return fmt.Errorf("the key %q is missing: %w", key, ErrOlderFormat)
 		}
 	}
 	return nil
 }
 
-// OlderFormat is the cause given for a missing key that pyk once did not write.
-const OlderFormat = "an older pyk saved this proof, and today's pyk does not load it either; run the prover again"
+// ErrOlderFormat is the cause given for a missing key that pyk once did not write.
+var ErrOlderFormat = errors.New("an older pyk saved this proof, and today's pyk does not load it either; run the prover again")
 
 type reader struct {
 	*term.Decoder
@@ -194,7 +214,7 @@ func (r reader) object(what string, required []string, read func(key []byte)) {
 	}
 	for i, key := range required {
 		if found&(1<<i) == 0 && key == "rules" {
-			r.c.Failf("%s lacks the key %q: %s", what, key, OlderFormat)
+			r.c.Failf("%s lacks the key %q: %w", what, key, ErrOlderFormat)
 		} else if found&(1<<i) == 0 {
 			r.c.Failf("%s lacks the key %q", what, key)
 		}
@@ -290,7 +310,7 @@ func (r reader) split() link {
 	split := &Split{}
 	a := r.arrow("a split", []string{"source", "targets"}, "targets", func() {
 		if r.c.Peek() == '{' {
-			r.c.Failf(`a split's "targets" is an object, not a list: %s`, OlderFormat)
+			r.c.Failf(`a split's "targets" is an object, not a list: %w`, ErrOlderFormat)
 		}
 		for range r.c.Items {
 			branch := r.arrow("a branch", []string{"target", "csubst"}, "", nil)

@@ -16,12 +16,14 @@ import (
 // Error is a fault at one place of a JSON text.
 type Error struct {
 	Line, Column int
-	Cause        string
+	Cause        error
 }
 
 func (e *Error) Error() string {
-	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Cause)
+	return fmt.Sprintf("line %d, column %d: %v", e.Line, e.Column, e.Cause)
 }
+
+func (e *Error) Unwrap() error { return e.Cause }
 
 // Cursor is a position in a JSON text. Its first error sticks: from then on
 // every read returns a zero value and every loop ends, so callers check once.
@@ -47,7 +49,7 @@ func (c *Cursor) Failf(format string, args ...any) {
 	c.err = &Error{
 		Line:   1 + bytes.Count(before, []byte{'\n'}),
 		Column: c.pos - bytes.LastIndexByte(before, '\n'),
-		Cause:  fmt.Sprintf(format, args...),
+		Cause:  fmt.Errorf(format, args...),
 	}
 	c.pos = len(c.data)
 }

@@ -1,0 +1,146 @@
+package staging
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// Prefix starts the names of the hidden directories that hold drafts.
+const Prefix = ".kcfgtool-draft-"
+
+// Draft is a file or directory that is not yet in place. Its methods take names
+// relative to it, "." for itself. Files may be written concurrently.
+type Draft struct {
+	path string
+	// durable is set if the draft replaces data, which a power cut must not lose.
+	durable bool
+	dirs    []string
+}
+
+func withDraft(path string, durable bool, write func(*Draft) error, commit func(draft string) error) error {
+	hidden, err := claimHidden(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer hidden.Close()
+	defer os.RemoveAll(hidden.Name())
+	draft := &Draft{path: filepath.Join(hidden.Name(), "draft"), durable: durable}
+	err = write(draft)
+	for i := 0; err == nil && durable && i < len(draft.dirs); i++ {
+		err = syncDir(draft.dirs[i])
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && strings.HasPrefix(failed.Path, draft.path) {
+		failed.Path = path + strings.TrimPrefix(failed.Path, draft.path)
+	}
+	if err != nil {
+		return err
+	}
+	return commit(draft.path)
+}
+
+// claimHidden makes a hidden directory, locked for as long as this process uses
+// it, and removes those that no process holds.
+func claimHidden(dir string) (*os.File, error) {
+	folder, err := lock(dir, true) // no sweep may come between making and locking
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0)
+	for _, name := range names {
+		if !strings.HasPrefix(name, Prefix) {
+			continue
+		}
+		if abandoned, err := lock(filepath.Join(dir, name), false); err == nil {
+			os.RemoveAll(abandoned.Name())
+			abandoned.Close()
+		}
+	}
+	hidden, err := os.MkdirTemp(dir, Prefix)
+	if err != nil {
+		return nil, err
+	}
+	return lock(hidden, true)
+}
+
+// lock opens and locks a directory. Where there are no locks, one that waits goes
+// on without, and one that does not wait fails, so nothing is ever swept.
+func lock(dir string, wait bool) (*os.File, error) {
+	file, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return nil, err
+	}
+	if wait {
+		for errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_EX), unix.EINTR) {
+		}
+	} else if err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// Mkdir makes a directory, which its owner can always write.
+func (d *Draft) Mkdir(name string, perm fs.FileMode) error {
+	path := filepath.Join(d.path, name)
+	d.dirs = append(d.dirs, path)
+	return os.Mkdir(path, perm|0o700)
+}
+
+// WriteFile makes a file, which its owner can always write.
+func (d *Draft) WriteFile(name string, data []byte, perm fs.FileMode) error {
+	return d.create(name, bytes.NewReader(data), perm|0o600)
+}
+
+func (d *Draft) create(name string, contents io.Reader, perm fs.FileMode) error {
+	file, err := os.OpenFile(filepath.Join(d.path, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	if _, err = io.Copy(file, contents); err == nil && d.durable {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
+}
+
+// Copy copies a file, a symbolic link, or a directory without its contents.
+func (d *Draft) Copy(name, source string, info fs.FileInfo) error {
+	switch info.Mode().Type() {
+	case fs.ModeDir:
+		return d.Mkdir(name, info.Mode().Perm())
+	case fs.ModeSymlink:
+		target, err := os.Readlink(source)
+		if err != nil {
+			return err
+		}
+		return os.Symlink(target, filepath.Join(d.path, name))
+	case 0:
+		file, err := os.Open(source)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return d.create(name, file, info.Mode().Perm())
+	}
+	return fmt.Errorf("%s is not a regular file, and cannot be copied", source)
+}
+
+func isUnsupported(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, unix.EINVAL)
+}

@@ -1,0 +1,55 @@
+package proof
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/kcfgtool/kcfgtool/internal/jsoncursor"
+	"github.com/kcfgtool/kcfgtool/internal/staging"
+	"github.com/kcfgtool/kcfgtool/kcfg"
+)
+
+// Causes of a FileError, for errors.Is. Others are fs.ErrNotExist,
+// kcfg.ErrOlderFormat and the errors of the operating system.
+var (
+	ErrExists   = staging.ErrExists
+	ErrIsInput  = errors.New("writing there would change the input")
+	ErrChanged  = errors.New("another program changed the proof during this run, and its version was kept")
+	ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+)
+
+// FileError tells which file could not be read or written, and why.
+type FileError struct {
+	Path string
+	// Line and Column are 0 unless the fault lies at one place of the file.
+	Line, Column int
+	Cause        error
+}
+
+func (e *FileError) Error() string {
+	if e.Line > 0 {
+		return fmt.Sprintf("%s: line %d, column %d: %v", e.Path, e.Line, e.Column, e.Cause)
+	}
+	return fmt.Sprintf("%s: %v", e.Path, e.Cause)
+}
+
+func (e *FileError) Unwrap() error { return e.Cause }
+
+// inFile blames a file for err, unless err is nil or already blames one.
+func inFile(path string, err error) error {
+	if _, blamed := errors.AsType[*FileError](err); blamed || err == nil {
+		return err
+	}
+	if place, ok := errors.AsType[*jsoncursor.Error](err); ok {
+		return &FileError{path, place.Line, place.Column, place.Cause}
+	}
+	if system, ok := errors.AsType[*fs.PathError](err); ok && system.Path == path {
+		err = system.Err
+	}
+	return &FileError{Path: path, Cause: err}
+}
+
+func danglingError(key string, id kcfg.NodeID) error {
+	return fmt.Errorf("%q names node %d, which does not exist", key, id)
+}

@@ -1,0 +1,80 @@
+package proof
+
+import (
+	"errors"
+	"io"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/kcfgtool/kcfgtool/internal/jsoncursor"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// MaxFileSize is the size of the largest file that is read or written.
+const MaxFileSize = 1 << 30
+
+// fileReader reads JSON files through one buffer and one decoder.
+type fileReader struct {
+	term.Decoder
+	buffer []byte
+}
+
+func (r *fileReader) read(path string, decode func(*term.Decoder, *jsoncursor.Cursor)) error {
+	data, err := r.contents(path)
+	if err == nil {
+		err = r.Read(data, func(c *jsoncursor.Cursor) { decode(&r.Decoder, c) })
+		r.Release()
+	}
+	return inFile(path, err)
+}
+
+func (r *fileReader) contents(path string) ([]byte, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe would block
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file")
+	case info.Size() > MaxFileSize:
+		return nil, ErrTooLarge
+	}
+	size := int(info.Size())
+	if size > len(r.buffer) {
+		r.buffer = make([]byte, size+min(size/4, 1<<20))
+	}
+	_, err = io.ReadFull(file, r.buffer[:size])
+	return r.buffer[:size], err
+}
+
+// inParallel runs tasks 0 to n-1 on all cores, with one W for each goroutine. It
+// starts no task after one has failed, and returns the lowest task's error.
+func inParallel[W any](n int, task func(worker *W, i int) error) error {
+	var next atomic.Int64
+	var group sync.WaitGroup
+	errs := make([]error, n)
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		group.Go(func() {
+			worker := new(W)
+			for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
+				if errs[i] = task(worker, i); errs[i] != nil {
+					next.Store(int64(n))
+				}
+			}
+		})
+	}
+	group.Wait()
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
