@@ -1,0 +1,70 @@
+// Command kcfgtool shrinks K proofs, and proves that they still mean the same.
+package main
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the linker for a release.
+var version string
+
+var commands []func() *cobra.Command
+
+// register adds a command. Each command's file calls it from init.
+func register(newCommand func() *cobra.Command) { commands = append(commands, newCommand) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	os.Exit(int(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)))
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) exitCode {
+	root := newRootCommand()
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	printError(stderr, err)
+	return exitCodeOf(err)
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "kcfgtool",
+		Short: "Shrink K proofs, and prove that they still mean the same",
+		Long: `kcfgtool shrinks K proofs, and proves that they still mean the same.
+
+PROOF is a proof directory, a folder of them (such as Kontrol's out/proofs), or
+one KCFG JSON file.
+
+Exit codes: 0 done or proved, 1 a fault was found, 2 bad input or usage,
+3 undecided.`,
+		Example: `  kcfgtool pushdown out/proofs -o small
+  kcfgtool verify out/proofs small`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(usageError)
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand())
+	}
+	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return cmp.Or(version, info.Main.Version, "unknown")
+	}
+	return cmp.Or(version, "unknown")
+}
