@@ -1,0 +1,212 @@
+package apiserver
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	admissionv1 "k8s.io/api/admission/v1"
+	registration "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+)
+
+// Webhook answers an admission request. It must make its own calls through c, since the client
+// that is writing is busy.
+type Webhook func(ctx context.Context, c *Client, req admission.Request) admission.Response
+
+// Admission is a set of webhooks, each with the requests that it sees.
+type Admission struct {
+	rules    []webhookRule
+	webhooks map[string]Webhook
+}
+
+// Admission matches webhooks, by their URL paths, with the configurations in the manifests. One
+// that none names must have the path that controller-runtime generates for a kind, and sees the
+// creates and updates of that kind.
+func (s *Server) Admission(webhooks map[string]Webhook) (*Admission, error) {
+	a := &Admission{rules: slices.Clone(s.webhooks), webhooks: webhooks}
+	for _, rule := range s.webhooks {
+		if webhooks[rule.path] == nil {
+			return nil, fmt.Errorf("the manifests configure the webhook %s, but nothing serves its path %s", rule.name, rule.path)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(webhooks)) {
+		if slices.ContainsFunc(s.webhooks, func(rule webhookRule) bool { return rule.path == path }) {
+			continue
+		}
+		rule, found := s.ruleFromPath(path)
+		if !found {
+			return nil, fmt.Errorf("the webhook path %s names no kind: add its webhook configuration to the manifests", path)
+		}
+		a.rules = append(a.rules, rule)
+	}
+	return a, nil
+}
+
+type webhookRule struct {
+	name, path          string
+	mutating            bool
+	requests            []registration.RuleWithOperations
+	objects, namespaces labels.Selector
+}
+
+func newWebhookRule(webhook registration.ValidatingWebhook, mutating bool) (webhookRule, error) {
+	rule := webhookRule{name: webhook.Name, mutating: mutating, requests: webhook.Rules}
+	if len(webhook.MatchConditions) > 0 {
+		return rule, notModelled("matchConditions")
+	}
+	switch config := webhook.ClientConfig; {
+	case config.Service != nil && config.Service.Path != nil:
+		rule.path = *config.Service.Path
+	case config.URL != nil:
+		address, err := url.Parse(*config.URL)
+		if err != nil {
+			return rule, err
+		}
+		rule.path = address.Path
+	}
+	var objectsErr, namespacesErr error
+	rule.objects, objectsErr = metav1.LabelSelectorAsSelector(cmp.Or(webhook.ObjectSelector, &metav1.LabelSelector{}))
+	rule.namespaces, namespacesErr = metav1.LabelSelectorAsSelector(cmp.Or(webhook.NamespaceSelector, &metav1.LabelSelector{}))
+	return rule, errors.Join(objectsErr, namespacesErr)
+}
+
+func (s *Server) ruleFromPath(path string) (webhookRule, bool) {
+	for gvk, k := range s.kinds {
+		suffix := "-" + strings.ReplaceAll(gvk.Group, ".", "-") + "-" + gvk.Version + "-" + strings.ToLower(gvk.Kind)
+		if path == "/mutate"+suffix || path == "/validate"+suffix {
+			return webhookRule{
+				name: path, path: path, mutating: path == "/mutate"+suffix,
+				objects: labels.Everything(), namespaces: labels.Everything(),
+				requests: []registration.RuleWithOperations{{
+					Operations: []registration.OperationType{registration.Create, registration.Update},
+					Rule:       registration.Rule{APIGroups: []string{gvk.Group}, APIVersions: []string{gvk.Version}, Resources: []string{k.resource.Resource}},
+				}},
+			}, true
+		}
+	}
+	return webhookRule{}, false
+}
+
+func (r *request) isSeenBy(rule *webhookRule, operation admissionv1.Operation, d *draft, old *Object) bool {
+	covers := func(rule registration.RuleWithOperations) bool {
+		return listed(rule.Operations, registration.OperationType(operation)) &&
+			listed(rule.APIGroups, r.kind.gvk.Group) && listed(rule.APIVersions, r.kind.gvk.Version) &&
+			(rule.Scope == nil || *rule.Scope == registration.AllScopes || (*rule.Scope == registration.NamespacedScope) == r.kind.namespaced) &&
+			slices.ContainsFunc(rule.Resources, func(pattern string) bool {
+				resource, subresource, _ := strings.Cut(pattern, "/")
+				return listed([]string{resource}, r.kind.resource.Resource) && listed([]string{subresource}, r.subresource)
+			})
+	}
+	return slices.ContainsFunc(rule.requests, covers) &&
+		(d != nil && rule.objects.Matches(labels.Set(d.meta.Labels)) || old != nil && rule.objects.Matches(labels.Set(old.meta.Labels))) &&
+		(rule.namespaces.Empty() || !r.kind.namespaced || rule.namespaces.Matches(r.namespaceLabels()))
+}
+
+func listed[T ~string](patterns []T, value T) bool {
+	return slices.Contains(patterns, value) || slices.Contains(patterns, "*")
+}
+
+func (r *request) namespaceLabels() labels.Set {
+	set := labels.Set{corev1.LabelMetadataName: r.key.Namespace}
+	if namespace := r.session.Store.Get(Key{Kind: schema.GroupKind{Kind: namespaceKind}, Name: r.key.Namespace}); namespace != nil {
+		return labels.Merge(namespace.meta.Labels, set)
+	}
+	return set
+}
+
+// mutate returns d as the mutating webhooks leave it.
+func (r *request) mutate(operation admissionv1.Operation, d *draft, old *Object) (*draft, error) {
+	return r.admit(true, operation, d, old)
+}
+
+// approve asks the validating webhooks. A deletion has nothing to mutate, so it asks the others too.
+func (r *request) approve(operation admissionv1.Operation, d *draft, old *Object) error {
+	if operation == admissionv1.Delete {
+		if _, err := r.admit(true, operation, nil, old); err != nil {
+			return err
+		}
+	}
+	_, err := r.admit(false, operation, d, old)
+	return err
+}
+
+func (r *request) admit(mutating bool, operation admissionv1.Operation, d *draft, old *Object) (*draft, error) {
+	a := r.session.Admission
+	if a == nil {
+		if len(r.server.webhooks) > 0 {
+			return nil, notModelled("a write by a session with no admission, when the manifests configure webhooks")
+		}
+		return d, nil
+	}
+	for i := range a.rules {
+		rule := &a.rules[i]
+		if rule.mutating != mutating || !r.isSeenBy(rule, operation, d, old) {
+			continue
+		}
+		review := r.review(operation, d, old)
+		own := &Client{server: r.server, session: r.session, notModelled: r.notModelled}
+		own.session.Around = nil
+		response := a.webhooks[rule.path](r.ctx, own, review)
+		if !response.Allowed {
+			status := cmp.Or(response.Result, &metav1.Status{}).DeepCopy()
+			status.Status, status.Code = metav1.StatusFailure, max(status.Code, http.StatusBadRequest)
+			status.Message = fmt.Sprintf("admission webhook %q denied the request: %s", rule.name, cmp.Or(status.Message, string(status.Reason)))
+			return nil, &apierrors.StatusError{ErrStatus: *status}
+		}
+		if mutating && d != nil && (len(response.Patches) > 0 || len(response.Patch) > 0) {
+			var err error
+			if d, err = r.kind.decodePatched(review.Object.Raw, response); err != nil {
+				return nil, apierrors.NewInternalError(fmt.Errorf("the patch from webhook %q: %w", rule.name, err))
+			}
+		}
+	}
+	return d, nil
+}
+
+func (r *request) review(operation admissionv1.Operation, d *draft, old *Object) admission.Request {
+	gvk, resource := metav1.GroupVersionKind(r.kind.gvk), metav1.GroupVersionResource(r.kind.resource)
+	review := admissionv1.AdmissionRequest{
+		Kind: gvk, Resource: resource, SubResource: r.subresource,
+		RequestKind: &gvk, RequestResource: &resource, RequestSubResource: r.subresource,
+		Namespace: r.key.Namespace, Name: r.key.Name, Operation: operation, DryRun: new(r.dryRun),
+	}
+	if d != nil {
+		review.Object.Raw = d.json()
+	}
+	if old != nil {
+		review.OldObject.Raw = []byte(old.json)
+	}
+	return admission.Request{AdmissionRequest: review}
+}
+
+func (k *kind) decodePatched(original []byte, response admission.Response) (_ *draft, err error) {
+	data := response.Patch
+	if len(data) == 0 {
+		if data, err = json.Marshal(response.Patches); err != nil {
+			return nil, err
+		}
+	}
+	patch, err := jsonpatch.DecodePatch(data)
+	if err != nil {
+		return nil, err
+	}
+	patched, err := patch.Apply(original)
+	if err != nil {
+		return nil, err
+	}
+	return k.decodeJSON(patched)
+}

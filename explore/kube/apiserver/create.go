@@ -1,0 +1,193 @@
+package apiserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Create implements [client.Writer].
+func (c *Client) Create(ctx context.Context, obj client.Object, opts ...client.CreateOption) error {
+	if FormOf(obj) == MetadataOnly {
+		return errors.New("an object cannot be created from its metadata alone")
+	}
+	options := (&client.CreateOptions{}).ApplyOptions(opts).AsCreateOptions()
+	return c.send(ctx, "create", "", obj, client.ObjectKeyFromObject(obj), func(r *request) error {
+		if err := r.setOptions(options.DryRun, options.FieldManager, options.FieldValidation); err != nil {
+			return err
+		}
+		d, err := r.kind.decode(obj)
+		if err != nil {
+			return err
+		}
+		r.trackUpdate(d, nil)
+		if d, err = r.prepareCreate(d, ""); err != nil {
+			return err
+		}
+		if d.meta.ResourceVersion != "" && d.meta.ResourceVersion != "0" && !r.dryRun {
+			return statusError(http.StatusInternalServerError, "", "resourceVersion should not be set on objects to be created")
+		}
+		created, err := r.insert(d)
+		if err != nil {
+			return err
+		}
+		return answer(created, obj, schema.GroupVersionKind{})
+	})
+}
+
+// Seed stores obj as part of a starting state. It is Create, except that obj is left as it is and
+// keeps its status, uid, generation and timestamps, and that an owner reference with no uid gets
+// that of the stored owner.
+func (c *Client) Seed(ctx context.Context, obj client.Object) error {
+	return c.send(ctx, "create", "", obj, client.ObjectKeyFromObject(obj), func(r *request) error {
+		d, err := r.kind.decode(obj)
+		if err != nil {
+			return err
+		}
+		for i, ref := range d.meta.OwnerReferences {
+			if ref.UID != "" {
+				continue
+			}
+			owner, _ := c.ownerByName(r.key, ref)
+			if owner == nil {
+				return fmt.Errorf("%v: its owner %s %s has no uid and is not stored: put the owner first", r.key, ref.Kind, ref.Name)
+			}
+			d.meta.OwnerReferences[i].UID = owner.UID()
+		}
+		given, status := d.meta, d.body["status"]
+		if d, err = r.prepareCreate(d, given.UID); err != nil {
+			return err
+		}
+		if status != nil && !reflect.DeepEqual(status, r.kind.emptyStatus()) {
+			d.body["status"] = status
+		}
+		d.meta.Generation = max(d.meta.Generation, given.Generation)
+		d.meta.DeletionTimestamp, d.meta.DeletionGracePeriodSeconds = given.DeletionTimestamp, given.DeletionGracePeriodSeconds
+		if !given.CreationTimestamp.IsZero() {
+			d.meta.CreationTimestamp = given.CreationTimestamp
+		}
+		_, err = r.insert(d)
+		return err
+	})
+}
+
+// emptyStatus returns the status field of the kind's zero Go value.
+func (k *kind) emptyStatus() any {
+	if k.goType == nil {
+		return nil
+	}
+	return must(runtime.DefaultUnstructuredConverter.ToUnstructured(k.newTyped()))["status"]
+}
+
+// prepareCreate admits, completes and validates a new object. It chooses the uid if that is empty.
+func (r *request) prepareCreate(d *draft, uid types.UID) (*draft, error) {
+	k := r.kind
+	if k.builtin && strings.HasSuffix(k.gvk.Kind, "Review") || k.is("Binding") {
+		return nil, notModelled("creating a %s, which is a question and not an object", k.gvk.Kind)
+	}
+	d.meta.UID, d.meta.CreationTimestamp = "", metav1.Time{}
+	d.meta.DeletionTimestamp, d.meta.DeletionGracePeriodSeconds = nil, nil
+	d, err := r.mutate(admissionv1.Create, d, nil)
+	if err != nil {
+		return nil, err
+	}
+	d.dropDuplicateOwners()
+	if d.meta.Name == "" && d.meta.GenerateName != "" {
+		d.meta.Name = r.freshName(d)
+	}
+	r.key = d.key()
+	if d.meta.UID = uid; uid == "" {
+		d.meta.UID = r.freshUID(r.key)
+	}
+	d.meta.CreationTimestamp = r.now()
+	if k.generation {
+		d.meta.Generation = 1
+	}
+	if k.hasStatus {
+		delete(d.body, "status")
+		if k.builtin {
+			d.body["status"] = k.emptyStatus()
+		}
+	}
+	if k.onCreate != nil {
+		k.onCreate(d)
+	}
+	if err := r.invalid(d, nil); err != nil {
+		return nil, err
+	}
+	return d, r.approve(admissionv1.Create, d, nil)
+}
+
+func (r *request) insert(d *draft) (*Object, error) {
+	if r.session.Store.Get(r.key) != nil {
+		return nil, apierrors.NewAlreadyExists(r.kind.resource.GroupResource(), r.key.Name)
+	}
+	return r.commit(d, nil), nil
+}
+
+// commit stores d, unless it is the same as old, and returns what the caller is told.
+func (r *request) commit(d *draft, old *Object) *Object {
+	o := r.seal(d)
+	switch {
+	case r.dryRun:
+		return o
+	case old != nil && old.json == o.json:
+		return old
+	}
+	r.session.Store.Put(o)
+	return o
+}
+
+func (r *request) seal(d *draft) *Object {
+	if r.kind.schema != nil && d.body["status"] == nil {
+		// A real server defaults again on each read, which can bring a status back.
+		defaults := map[string]any{}
+		r.kind.schema.coerce(defaults)
+		d.setStatus(defaults)
+	}
+	if r.dryRun {
+		return d.snapshot()
+	}
+	return d.seal()
+}
+
+// invalid returns an Invalid error for the given faults and those that every write is checked for.
+func (r *request) invalid(d *draft, errs field.ErrorList) error {
+	k, path := r.kind, field.NewPath("metadata")
+	errs = append(errs, validation.ValidateObjectMetaAccessor(&d.meta, k.namespaced, k.validName, path)...)
+	errs = append(errs, k.schema.validate(d)...)
+	for _, finalizer := range d.meta.Finalizers {
+		standard := finalizer == "kubernetes" || finalizer == metav1.FinalizerOrphanDependents || finalizer == metav1.FinalizerDeleteDependents
+		if k.builtin && k.qualifiedFinalizers() && !standard && !strings.Contains(finalizer, "/") {
+			errs = append(errs, field.Invalid(path.Child("finalizers"), finalizer, "name is neither a standard finalizer name nor is it fully qualified"))
+		}
+	}
+	if len(errs) == 0 {
+		return nil
+	}
+	// Some were found in map order, and the message must not vary.
+	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	return apierrors.NewInvalid(k.gvk.GroupKind(), d.meta.Name, errs)
+}
+
+func (k *kind) qualifiedFinalizers() bool {
+	return k.gvk.Group == "" || k.gvk.Group == "apps" || k.gvk.Group == "batch"
+}
+
+func statusError(code int32, reason metav1.StatusReason, message string) error {
+	return &apierrors.StatusError{ErrStatus: metav1.Status{Status: metav1.StatusFailure, Code: code, Reason: reason, Message: message}}
+}

@@ -1,0 +1,104 @@
+package apiserver
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Key names a stored object. Namespace is empty for a cluster-scoped kind.
+type Key struct {
+	Kind            schema.GroupKind
+	Namespace, Name string
+}
+
+// String gives, for example, "Deployment.apps default/web".
+func (k Key) String() string { return strings.TrimSpace(k.Kind.String() + " " + k.path()) }
+
+// Compare orders keys by kind, namespace and name.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(
+		cmp.Compare(k.Kind.Kind, other.Kind.Kind),
+		cmp.Compare(k.Kind.Group, other.Kind.Group),
+		cmp.Compare(k.Namespace, other.Namespace),
+		cmp.Compare(k.Name, other.Name),
+	)
+}
+
+func (k Key) path() string {
+	if k.Namespace == "" {
+		return k.Name
+	}
+	return k.Namespace + "/" + k.Name
+}
+
+// Object is one version of a stored object. It is immutable and safe for concurrent use.
+type Object struct {
+	kind   *kind
+	meta   metav1.ObjectMeta
+	fields map[string]any
+	json   string
+
+	decodeOnce sync.Once
+	decoded    client.Object
+	decodeErr  error
+}
+
+// Key returns the object's kind, namespace and name.
+func (o *Object) Key() Key { return o.kind.key(o.meta.Namespace, o.meta.Name) }
+
+// JSON returns the object with sorted keys. Two objects are equal exactly when their JSON is.
+func (o *Object) JSON() string { return o.json }
+
+// Fields returns the object as unstructured content, which the caller must not change.
+func (o *Object) Fields() map[string]any { return o.fields }
+
+// UID returns metadata.uid.
+func (o *Object) UID() types.UID { return o.meta.UID }
+
+// ResourceVersion returns a decimal hash of the rest of the object.
+func (o *Object) ResourceVersion() string { return o.meta.ResourceVersion }
+
+// Mentions reports whether token, a uid or a name, occurs anywhere in the object.
+func (o *Object) Mentions(token string) bool { return strings.Contains(o.json, token) }
+
+// Into overwrites target, which may be typed, unstructured or metadata-only, with a private copy.
+func (o *Object) Into(target client.Object) error {
+	switch target := target.(type) {
+	case runtime.Unstructured:
+		target.SetUnstructuredContent(runtime.DeepCopyJSON(o.fields))
+	case *metav1.PartialObjectMetadata:
+		o.meta.DeepCopyInto(&target.ObjectMeta)
+		target.SetGroupVersionKind(o.kind.gvk)
+	default:
+		value := reflect.ValueOf(target).Elem()
+		if value.Type() != o.kind.goType {
+			return fmt.Errorf("%v is stored as %v and cannot be read as %T", o.Key(), o.kind.gvk.GroupVersion(), target)
+		}
+		typed, err := o.typed()
+		if err != nil {
+			return err
+		}
+		value.Set(reflect.ValueOf(typed.DeepCopyObject()).Elem())
+	}
+	return nil
+}
+
+// typed returns the object as its Go type, shared between all callers.
+func (o *Object) typed() (client.Object, error) {
+	o.decodeOnce.Do(func() {
+		o.decoded = o.kind.newTyped()
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.fields, o.decoded); err != nil {
+			o.decodeErr = fmt.Errorf("decoding %v: %w", o.Key(), err)
+		}
+	})
+	return o.decoded, o.decodeErr
+}

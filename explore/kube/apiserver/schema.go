@@ -1,0 +1,165 @@
+package apiserver
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	openapierrors "k8s.io/kube-openapi/pkg/validation/errors"
+	"k8s.io/kube-openapi/pkg/validation/spec"
+	"k8s.io/kube-openapi/pkg/validation/strfmt"
+	"k8s.io/kube-openapi/pkg/validation/validate"
+)
+
+// customSchema is the OpenAPI schema of one version of a custom kind.
+type customSchema struct {
+	openAPI *spec.Schema
+	root    *shape
+}
+
+// shape is the part of a schema that prunes and defaults a value, and keys a list.
+// A nil shape describes nothing and keeps everything.
+type shape struct {
+	Properties map[string]*shape `json:"properties"`
+	Items      *shape            `json:"items"`
+	Values     *shape            `json:"additionalProperties"`
+	Default    any               `json:"default"`
+	Nullable   bool              `json:"nullable"`
+	Open       bool              `json:"x-kubernetes-preserve-unknown-fields"`
+	Embedded   bool              `json:"x-kubernetes-embedded-resource"`
+	ListType   string            `json:"x-kubernetes-list-type"`
+	ListKeys   []string          `json:"x-kubernetes-list-map-keys"`
+}
+
+// UnmarshalJSON also reads the boolean that additionalProperties may be.
+func (s *shape) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &s.Open) == nil {
+		return nil
+	}
+	type plain shape
+	return utiljson.Unmarshal(data, (*plain)(s))
+}
+
+func newCustomSchema(data []byte) (*customSchema, error) {
+	s := &customSchema{}
+	if err := errors.Join(json.Unmarshal(data, &s.openAPI), json.Unmarshal(data, &s.root)); err != nil {
+		return nil, err
+	}
+	delete(s.root.Properties, "metadata")
+	return s, nil
+}
+
+// coerce prunes and defaults an object's body in place. With no schema it only drops nulls, as the
+// schema generated from a Go type would.
+func (s *customSchema) coerce(body map[string]any) {
+	if s == nil {
+		(*shape)(nil).coerce(body, true)
+	} else {
+		s.root.coerce(body, false)
+	}
+}
+
+func (s *shape) coerce(value any, dropNulls bool) any {
+	switch value := value.(type) {
+	case float64:
+		// JSON does not tell 1.0 from 1, so neither may a comparison.
+		if value == math.Trunc(value) && math.Abs(value) < 1<<53 {
+			return int64(value)
+		}
+	case []any:
+		var items *shape
+		if s != nil {
+			items = s.Items
+		}
+		for i, item := range value {
+			value[i] = items.coerce(item, dropNulls)
+		}
+	case map[string]any:
+		s.coerceMembers(value, dropNulls)
+	}
+	return value
+}
+
+func (s *shape) coerceMembers(object map[string]any, dropNulls bool) {
+	if s != nil {
+		for name, property := range s.Properties {
+			if value, found := object[name]; property.Default != nil && (!found || value == nil && !property.Nullable) {
+				object[name] = runtime.DeepCopyJSONValue(property.Default)
+			}
+		}
+	}
+	for name, value := range object {
+		member, known := s.member(name)
+		if !known || value == nil && (dropNulls || member != nil && !member.Nullable) {
+			delete(object, name)
+		} else {
+			object[name] = member.coerce(value, dropNulls)
+		}
+	}
+}
+
+func (s *shape) member(name string) (member *shape, known bool) {
+	switch {
+	case s == nil, s.Embedded && (name == "apiVersion" || name == "kind" || name == "metadata"):
+		return nil, true
+	case s.Properties[name] != nil:
+		return s.Properties[name], true
+	}
+	return s.Values, s.Values != nil || s.Open
+}
+
+func (s *customSchema) validate(d *draft) field.ErrorList {
+	if s == nil {
+		return nil
+	}
+	errs := s.root.duplicates(d.body, nil)
+	for _, err := range validate.NewSchemaValidator(s.openAPI, nil, "", strfmt.Default).Validate(d.fields()).Errors {
+		place := ""
+		if violation, ok := errors.AsType[*openapierrors.Validation](err); ok {
+			place = strings.TrimPrefix(violation.Name, ".")
+		}
+		errs = append(errs, field.Invalid(field.NewPath(place), field.OmitValueType{}, err.Error()))
+	}
+	return errs
+}
+
+// duplicates finds repeated items in lists that are sets or maps.
+func (s *shape) duplicates(value any, path *field.Path) (errs field.ErrorList) {
+	if s == nil {
+		return nil
+	}
+	switch value := value.(type) {
+	case map[string]any:
+		for name, child := range value {
+			member, _ := s.member(name)
+			errs = append(errs, member.duplicates(child, path.Child(name))...)
+		}
+	case []any:
+		seen := map[string]bool{}
+		for i, item := range value {
+			errs = append(errs, s.Items.duplicates(item, path.Index(i))...)
+			if s.ListType != "set" && s.ListType != "map" {
+				continue
+			}
+			identity := item
+			if object, ok := item.(map[string]any); ok && s.ListType == "map" {
+				var key []any
+				for _, name := range s.ListKeys {
+					key = append(key, object[name])
+				}
+				identity = key
+			}
+			text := fmt.Sprintf("%#v", identity)
+			if seen[text] {
+				errs = append(errs, field.Duplicate(path.Index(i), identity))
+			}
+			seen[text] = true
+		}
+	}
+	return errs
+}

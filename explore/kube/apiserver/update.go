@@ -1,0 +1,149 @@
+package apiserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Update implements [client.Writer].
+func (c *Client) Update(ctx context.Context, obj client.Object, opts ...client.UpdateOption) error {
+	return c.update(ctx, "", obj, obj, (&client.UpdateOptions{}).ApplyOptions(opts))
+}
+
+func (c *Client) update(ctx context.Context, subresource string, obj, body client.Object, opts *client.UpdateOptions) error {
+	if FormOf(obj) == MetadataOnly {
+		return errors.New("an object cannot be updated from its metadata alone: patch it")
+	}
+	options := opts.AsUpdateOptions()
+	return c.send(ctx, "update", subresource, obj, client.ObjectKeyFromObject(obj), func(r *request) error {
+		if err := r.setOptions(options.DryRun, options.FieldManager, options.FieldValidation); err != nil {
+			return err
+		}
+		d, err := r.kind.decode(body)
+		if err != nil {
+			return err
+		}
+		old, err := r.stored()
+		if err != nil {
+			return err
+		}
+		if old == nil && (!r.kind.createOnUpdate || subresource != "") {
+			return r.notFound()
+		}
+		if uid := d.meta.UID; uid != "" && (old == nil || uid != old.meta.UID) {
+			return r.conflict("the uid %s is not that of the stored object", uid)
+		}
+		r.trackUpdate(d, old)
+		updated, err := r.replace(d, old)
+		if err != nil {
+			return err
+		}
+		return answer(updated, body, body.GetObjectKind().GroupVersionKind())
+	})
+}
+
+func (r *request) conflict(format string, args ...any) error {
+	return apierrors.NewConflict(r.kind.resource.GroupResource(), r.key.Name, fmt.Errorf(format, args...))
+}
+
+// replace is the common end of update, patch and apply. A nil old means that d is to be created.
+func (r *request) replace(d *draft, old *Object) (_ *Object, err error) {
+	or(&d.meta.Namespace, r.key.Namespace)
+	if d.key() != r.key {
+		return nil, apierrors.NewBadRequest(fmt.Sprintf("the object is %v, but the request is for %v", d.key(), r.key))
+	}
+	if old == nil {
+		if d, err = r.prepareCreate(d, ""); err != nil {
+			return nil, err
+		}
+		return r.insert(d)
+	}
+	if d, err = r.mutate(admissionv1.Update, d, old); err != nil {
+		return nil, err
+	}
+	if err := r.checkResourceVersion(d, old); err != nil {
+		return nil, err
+	}
+	d = r.prepareUpdate(d, old)
+	errs := validation.ValidateObjectMetaAccessorUpdate(&d.meta, &old.meta, field.NewPath("metadata"))
+	if err := r.invalid(d, append(errs, r.kind.validateImmutable(d, old)...)); err != nil {
+		return nil, err
+	}
+	if err := r.approve(admissionv1.Update, d, old); err != nil {
+		return nil, err
+	}
+	if len(d.meta.Finalizers) == 0 && old.meta.DeletionTimestamp != nil && ptr.Deref(old.meta.DeletionGracePeriodSeconds, 0) == 0 {
+		// The last finalizer is gone. Watchers never see that: their delete event still has it.
+		r.remove(old)
+		return d.snapshot(), nil
+	}
+	return r.commit(d, old), nil
+}
+
+func (r *request) checkResourceVersion(d *draft, old *Object) error {
+	switch version := d.meta.ResourceVersion; {
+	case version == old.meta.ResourceVersion:
+	case version != "" && version != "0":
+		return r.conflict("the object has been modified; please apply your changes to the latest version and try again")
+	case !r.kind.builtin || r.kind.versionRequired:
+		return apierrors.NewInvalid(r.kind.gvk.GroupKind(), r.key.Name, field.ErrorList{
+			field.Invalid(field.NewPath("metadata", "resourceVersion"), version, "must be specified for an update"),
+		})
+	}
+	d.meta.ResourceVersion = old.meta.ResourceVersion
+	return nil
+}
+
+// prepareUpdate restores what the request may not change, and raises the generation.
+func (r *request) prepareUpdate(d *draft, old *Object) *draft {
+	k, before := r.kind, old.draft()
+	d.dropDuplicateOwners()
+	d.meta.Generation = old.meta.Generation
+	if r.subresource != "" {
+		d = prepareStatusUpdate(d, before)
+	} else {
+		if k.hasStatus {
+			d.setStatus(old.fields)
+		}
+		// A Deployment's annotations are copied to its ReplicaSets, so they count as its spec.
+		if k.generation && !reflect.DeepEqual(d.body, before.body) ||
+			k.is(deploymentKind) && !maps.Equal(d.meta.Annotations, old.meta.Annotations) {
+			d.meta.Generation++
+		}
+	}
+	or(&d.meta.UID, old.meta.UID)
+	or(&d.meta.DeletionGracePeriodSeconds, old.meta.DeletionGracePeriodSeconds)
+	d.meta.CreationTimestamp = old.meta.CreationTimestamp
+	if old.meta.DeletionTimestamp != nil {
+		d.meta.DeletionTimestamp = old.meta.DeletionTimestamp
+	}
+	return d
+}
+
+// prepareStatusUpdate changes before into the result. A custom kind takes only the status from d;
+// a built-in one also takes most of the metadata.
+func prepareStatusUpdate(d, before *draft) *draft {
+	kept := before.meta
+	before.setStatus(d.body)
+	before.meta.ManagedFields = d.meta.ManagedFields
+	if d.kind.builtin {
+		before.meta = d.meta
+	}
+	switch {
+	case d.kind.is(deploymentKind):
+		before.meta.Labels = kept.Labels
+	case d.kind.is(podKind):
+		before.meta.OwnerReferences, before.meta.DeletionTimestamp = kept.OwnerReferences, nil
+	}
+	return before
+}

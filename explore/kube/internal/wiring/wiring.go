@@ -1,0 +1,187 @@
+package wiring
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+)
+
+// Wiring holds the controllers of one run of a setup function. It serves one call of
+// [Wiring.Reconcile] or [Wiring.Enqueued] at a time, though they may nest.
+type Wiring struct {
+	server      *apiserver.Server
+	controllers []*controller
+	ignored     []string
+	indexes     apiserver.Indexes
+	admission   *apiserver.Admission
+	stop        context.CancelFunc
+
+	// current gets the calls that come with no client in their context, such as a predicate's.
+	current atomic.Pointer[apiserver.Client]
+	// warming is the controller whose sources are starting, and nil at any other time.
+	warming atomic.Pointer[controller]
+	refused atomic.Pointer[error]
+}
+
+// Controller describes a captured controller.
+type Controller struct {
+	// Name is the controller's own, followed by "#2", "#3" and so on if earlier ones have it too.
+	Name string
+	// Kinds are those that it watches.
+	Kinds []schema.GroupKind
+}
+
+// Enqueue is a request that an event handler added to its controller's queue.
+type Enqueue struct {
+	Request reconcile.Request
+	After   time.Duration
+}
+
+// New runs setup and captures what it registers. It must not be called in a synctest bubble.
+func New(server *apiserver.Server, setup func(manager.Manager) error) (*Wiring, error) {
+	ctx, cancel := context.WithCancel(log.IntoContext(context.Background(), quiet))
+	w := &Wiring{server: server, indexes: apiserver.Indexes{}, stop: cancel}
+	if err := w.setUp(ctx, setup); err != nil {
+		cancel()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w *Wiring) setUp(ctx context.Context, setup func(manager.Manager) error) (err error) {
+	mgr := newManager(w)
+	if err := setup(mgr); err != nil {
+		return fmt.Errorf("setting up the controllers: %w", err)
+	}
+	for _, runnable := range mgr.runnables {
+		if err := w.capture(ctx, runnable); err != nil {
+			return err
+		}
+	}
+	if w.admission, err = w.server.Admission(mgr.webhooks.byPath); err != nil {
+		return err
+	}
+	return w.Err()
+}
+
+// Close ends the idle goroutine that each controller keeps.
+func (w *Wiring) Close() { w.stop() }
+
+// Controllers returns the controllers in the order of their setup, which is their numbering.
+func (w *Wiring) Controllers() []Controller {
+	described := make([]Controller, len(w.controllers))
+	for i, c := range w.controllers {
+		described[i].Name = c.name
+		for _, watch := range c.watches {
+			if kind := watch.gvk.GroupKind(); !slices.Contains(described[i].Kinds, kind) {
+				described[i].Kinds = append(described[i].Kinds, kind)
+			}
+		}
+		slices.SortFunc(described[i].Kinds, func(a, b schema.GroupKind) int { return cmp.Compare(a.String(), b.String()) })
+	}
+	return described
+}
+
+// Ignored returns the Go types of the runnables that are not controllers. They are never run.
+func (w *Wiring) Ignored() []string { return w.ignored }
+
+// Err returns the first thing that the user's code tried and the stand-ins cannot follow, such as
+// adding a watch while it runs. Results obtained after that are not to be trusted.
+func (w *Wiring) Err() error {
+	if err := w.refused.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (w *Wiring) refuse(format string, args ...any) error {
+	err := fmt.Errorf("%s: %w", fmt.Sprintf(format, args...), apiserver.ErrNotModelled)
+	w.refused.CompareAndSwap(nil, &err)
+	return err
+}
+
+// Client returns a client for the session, with the indexes and webhooks that setup registered.
+func (w *Wiring) Client(session apiserver.Session) *apiserver.Client {
+	session.Indexes, session.Admission = w.indexes, w.admission
+	return w.server.Client(session)
+}
+
+// Reconcile runs a controller's reconciler, with the manager's client leading to c.
+// A panic is not recovered.
+func (w *Wiring) Reconcile(ctx context.Context, c *apiserver.Client, controller int, req reconcile.Request) (reconcile.Result, error) {
+	defer w.current.Store(w.current.Swap(c))
+	result, err := w.controllers[controller].reconciler.Reconcile(withClient(ctx, c), req)
+	return result, cmp.Or(w.Err(), err)
+}
+
+// Enqueued gives a change to a controller's predicates and handlers, whose reads go to c, and
+// returns the distinct requests that they add, sorted. Old is nil for a creation, new for a deletion.
+func (w *Wiring) Enqueued(c *apiserver.Client, controller int, old, new *apiserver.Object) ([]Enqueue, error) {
+	defer w.current.Store(w.current.Swap(c))
+	target := w.controllers[controller]
+	target.queue.added = nil
+	kind := cmp.Or(new, old).Key().Kind
+	for _, watch := range target.watches {
+		if watch.gvk.GroupKind() == kind {
+			if err := watch.deliver(old, new); err != nil {
+				return nil, fmt.Errorf("controller %s: %w", target.name, err)
+			}
+		}
+	}
+	added := target.queue.added
+	slices.SortFunc(added, func(a, b Enqueue) int {
+		return cmp.Or(cmp.Compare(a.Request.Namespace, b.Request.Namespace), cmp.Compare(a.Request.Name, b.Request.Name), cmp.Compare(a.After, b.After))
+	})
+	return slices.Compact(added), w.Err()
+}
+
+func (w watch) deliver(old, new *apiserver.Object) error {
+	var seen [2]client.Object
+	for i, o := range [...]*apiserver.Object{old, new} {
+		if o == nil {
+			continue
+		}
+		var err error
+		if seen[i], err = o.As(w.form); err != nil {
+			return err
+		}
+		if stored := seen[i].GetObjectKind().GroupVersionKind(); stored != w.gvk {
+			return fmt.Errorf("converting %v from %s to %s: %w", o.Key(), stored.Version, w.gvk.Version, apiserver.ErrNotModelled)
+		}
+	}
+	switch {
+	case old == nil:
+		w.handler.OnAdd(seen[1], false)
+	case new == nil:
+		w.handler.OnDelete(seen[0])
+	default:
+		w.handler.OnUpdate(seen[0], seen[1])
+	}
+	return nil
+}
+
+type clientKey struct{}
+
+// withClient also gives ctx a logger if it has none: controller-runtime's default one keeps every
+// logger derived from it, and prints a warning after 30 s.
+func withClient(ctx context.Context, c *apiserver.Client) context.Context {
+	if _, err := logr.FromContext(ctx); err != nil {
+		ctx = log.IntoContext(ctx, quiet)
+	}
+	return context.WithValue(ctx, clientKey{}, c)
+}
+
+// quiet has a sink, unlike logr.Discard, so that controller-runtime does not replace it.
+var quiet = logr.New(log.NullLogSink{})
