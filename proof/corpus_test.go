@@ -18,7 +18,7 @@ func TestRealProofsSurviveSaving(t *testing.T) {
 		p, err := proof.Load(dir)
 		require.NoError(t, err)
 		require.NoError(t, p.Save(out, proof.SaveOptions{}))
-		assert.True(t, p.IsSavedIn(out), p.ID)
+		assert.Equal(t, asJSON(t, p), asJSON(t, load(t, filepath.Join(out, p.ID))), p.ID)
 		if p.ID != "cse_f" {
 			statuses[p.Status()]++
 		}

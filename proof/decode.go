@@ -2,7 +2,6 @@ package proof
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -67,7 +66,13 @@ func decodeValue(d *term.Decoder, c *jsoncursor.Cursor) *record {
 	if isBareGraph(c.Rest()) {
 		return &record{Proof: Proof{bare: true}, index: kcfg.DecodeIndex(d, c)}
 	}
-	return decodeRecord(d, c, true)
+	r := decodeRecord(d, c, true)
+	for _, each := range append(r.embedded, r) {
+		for key, value := range each.carried {
+			each.carried[key] = bytes.Clone(value)
+		}
+	}
+	return r
 }
 
 // isBareGraph reads up to the first key that only a graph or only a proof has.
@@ -85,6 +90,7 @@ func isBareGraph(data []byte) bool {
 	return c.Err() == nil
 }
 
+// decodeRecord leaves the carried values in the input.
 func decodeRecord(d *term.Decoder, c *jsoncursor.Cursor, outermost bool) *record {
 	r := &record{Proof: Proof{kind: reachabilityKind, carried: map[string][]byte{}}, keys: map[string]bool{}}
 	for rawKey := range c.Fields {
@@ -144,7 +150,7 @@ func (r *record) decodeField(d *term.Decoder, c *jsoncursor.Cursor, key string) 
 			r.Refutations[kcfg.NodeID(id)] = c.Text()
 		}
 	default:
-		r.carried[key] = bytes.Clone(c.Raw())
+		r.carried[key] = c.Raw()
 	}
 }
 
@@ -242,5 +248,3 @@ func (r *record) join(g *kcfg.Graph, find subproofFinder) (*Proof, error) {
 	}
 	return p, nil
 }
-
-var errNoTarget = errors.New("the proof has no target node, which pyk needs")

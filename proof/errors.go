@@ -19,6 +19,8 @@ var (
 	ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
 )
 
+var errNoTarget = errors.New("the proof has no target node, which pyk needs")
+
 // FileError tells which file could not be read or written, and why.
 type FileError struct {
 	Path string

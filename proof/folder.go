@@ -35,7 +35,8 @@ func List(folder string) ([]string, error) {
 }
 
 // Latest keeps, of proof directories named TEST:VERSION as Kontrol's are, the
-// latest version of each test. The name of the test must match the pattern.
+// latest version of each test. The name of the test must match the pattern,
+// unless that singles out a version.
 func Latest(dirs []string, pattern *regexp.Regexp) []string {
 	latest := map[string]int{}
 	for _, dir := range dirs {
@@ -44,7 +45,10 @@ func Latest(dirs []string, pattern *regexp.Regexp) []string {
 	}
 	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
 		test, version := splitVersion(dir)
-		return version < latest[test] || !pattern.MatchString(test)
+		if pattern.MatchString(test) {
+			return version < latest[test]
+		}
+		return !pattern.MatchString(filepath.Base(dir))
 	})
 }
 

@@ -155,10 +155,10 @@ func (f *directoryFiles) read(files listing, outline bool) error {
 		}
 	}
 	slices.Sort(ids) // neighbours share the most
-	return inParallel(2+len(ids), func(r *fileReader, task int) error {
+	return inParallel(&readers, 2+len(ids), func(r *fileReader, task int) error {
 		switch {
 		case task == 0:
-			return f.readRecord(r)
+			return f.readRecord()
 		case task == 1 && files[indexFile] != nil:
 			return r.read(filepath.Join(f.dir, indexFile), func(d *term.Decoder, c *jsoncursor.Cursor) { f.index = kcfg.DecodeIndex(d, c) })
 		case task > 1:
@@ -169,9 +169,10 @@ func (f *directoryFiles) read(files listing, outline bool) error {
 	})
 }
 
-func (f *directoryFiles) readRecord(r *fileReader) error {
+// readRecord uses a buffer of its own, in which the logs stay.
+func (f *directoryFiles) readRecord() error {
 	path := filepath.Join(f.dir, recordFile)
-	if err := r.read(path, func(d *term.Decoder, c *jsoncursor.Cursor) { f.record = decodeRecord(d, c, false) }); err != nil {
+	if err := new(fileReader).read(path, func(d *term.Decoder, c *jsoncursor.Cursor) { f.record = decodeRecord(d, c, false) }); err != nil {
 		return err
 	}
 	return inFile(path, f.record.require(directoryKeys))

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kcfgtool/kcfgtool/internal/staging"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 )
 
@@ -40,7 +41,7 @@ type origin struct {
 }
 
 func newOrigin(path string) (*origin, error) {
-	absolute, err := filepath.Abs(path)
+	absolute, err := staging.Absolute(path)
 	if err != nil {
 		return nil, err
 	}

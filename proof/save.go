@@ -2,8 +2,8 @@ package proof
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -16,8 +16,8 @@ type SaveOptions struct {
 	Force bool
 	// DryRun only checks that the save is allowed.
 	DryRun bool
-	// NoSubproofs leaves it to the caller to save the subproofs.
-	NoSubproofs bool
+	// Saved, if set, tells which subproofs the caller has saved in the folder itself.
+	Saved func(id string) bool
 }
 
 // Save writes the proof as the directory folder/ID, with its subproofs beside it.
@@ -27,17 +27,18 @@ func (p *Proof) Save(folder string, options SaveOptions) error {
 	if err := p.Validate(); err != nil {
 		return inFile(filepath.Join(folder, p.ID), err)
 	}
+	if IsDir(folder) {
+		return inFile(folder, errors.New("this is a proof directory, not a folder of proofs"))
+	}
 	var proofs []*Proof
-	if !options.NoSubproofs {
-		for _, sub := range p.Dependencies() {
-			if !sub.IsSavedIn(folder) {
-				proofs = append(proofs, sub)
-			}
+	for _, sub := range p.Dependencies() {
+		if (options.Saved == nil || !options.Saved(sub.ID)) && !sub.isSavedIn(folder) {
+			proofs = append(proofs, sub)
 		}
 	}
 	proofs = append(proofs, p)
 	for _, q := range proofs {
-		if err := q.checkDirectory(folder, options.Force); err != nil {
+		if err := cmp.Or(p.checkNotInput(filepath.Join(folder, q.ID)), q.checkDirectory(folder, options.Force)); err != nil {
 			return inFile(filepath.Join(folder, q.ID), err)
 		}
 	}
@@ -50,8 +51,8 @@ func (p *Proof) Save(folder string, options SaveOptions) error {
 	return nil
 }
 
-// IsSavedIn reports whether the folder holds this very proof under its id.
-func (p *Proof) IsSavedIn(folder string) bool {
+// isSavedIn reports whether the folder holds this very proof under its id.
+func (p *Proof) isSavedIn(folder string) bool {
 	saved, err := Load(filepath.Join(folder, p.ID))
 	if err != nil {
 		return false
@@ -122,7 +123,7 @@ func (p *Proof) checkDirectory(folder string, force bool) error {
 	case err != nil:
 		return err
 	case !IsDir(dir):
-		return fmt.Errorf("something that is not a proof is in the way")
+		return errors.New("something that is not a proof is in the way")
 	case !force:
 		return ErrExists
 	}

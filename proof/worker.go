@@ -16,6 +16,9 @@ import (
 // MaxFileSize is the size of the largest file that is read or written.
 const MaxFileSize = 1 << 30
 
+// readers keeps what decoders have seen for the next proof, which is much alike.
+var readers sync.Pool
+
 // fileReader reads JSON files through one buffer and one decoder.
 type fileReader struct {
 	term.Decoder
@@ -54,15 +57,19 @@ func (r *fileReader) contents(path string) ([]byte, error) {
 	return r.buffer[:size], err
 }
 
-// inParallel runs tasks 0 to n-1 on all cores, with one W for each goroutine. It
-// starts no task after one has failed, and returns the lowest task's error.
-func inParallel[W any](n int, task func(worker *W, i int) error) error {
+// inParallel runs tasks 0 to n-1 on all cores, with one W from the pool for each
+// goroutine. It starts no task after one has failed, and returns the lowest task's error.
+func inParallel[W any](pool *sync.Pool, n int, task func(worker *W, i int) error) error {
 	var next atomic.Int64
 	var group sync.WaitGroup
 	errs := make([]error, n)
 	for range min(n, runtime.GOMAXPROCS(0)) {
 		group.Go(func() {
-			worker := new(W)
+			worker, ok := pool.Get().(*W)
+			if !ok {
+				worker = new(W)
+			}
+			defer pool.Put(worker)
 			for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
 				if errs[i] = task(worker, i); errs[i] != nil {
 					next.Store(int64(n))

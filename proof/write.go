@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/go-faster/jx"
 
@@ -24,6 +25,9 @@ func (w *fileWriter) flush(draft *staging.Draft, name string, perm fs.FileMode) 
 	defer w.Reset()
 	if len(w.Buf) > MaxFileSize {
 		return fmt.Errorf("%s: %w", name, ErrTooLarge)
+	}
+	if err := w.terms.Err(); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	return draft.WriteFile(name, w.Buf, perm)
 }
@@ -67,7 +71,7 @@ func (p *Proof) writeDirectory(draft *staging.Draft) error {
 			return err
 		}
 	}
-	err := inParallel(len(files), func(w *fileWriter, i int) error {
+	err := inParallel(new(sync.Pool), len(files), func(w *fileWriter, i int) error {
 		switch files[i] {
 		case recordFile:
 			p.openRecord(&w.Writer, id)

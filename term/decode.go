@@ -1,6 +1,7 @@
 package term
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/kcfgtool/kcfgtool/internal/jsoncursor"
@@ -8,6 +9,12 @@ import (
 
 // MaxDepth is the deepest nesting of terms that is read.
 const MaxDepth = 10_000
+
+// ErrTooDeep reports a term past MaxDepth.
+var ErrTooDeep = fmt.Errorf("terms nest deeper than the limit of %d levels", MaxDepth)
+
+// maxWeight bounds what a short text can stand for by referring to shared terms.
+const maxWeight = 4 << 30
 
 // sharedTextLimit is the longest JSON of a compound term that the decoder and
 // encoder keep for reuse. Longer ones are the outer cells, which rarely repeat.
@@ -29,17 +36,17 @@ type Decoder struct {
 	// Shared, if set, lets {"node": "KRef", "index": i} stand for Shared[i].
 	Shared []*Term
 
-	seen    seenTexts
-	names   map[string]string
-	args    []*Term // a stack: the arguments read so far of all open terms
-	depth   int
-	deepest int
+	seen  seenTexts
+	names map[string]string
+	args  []*Term // a stack: the arguments read so far of all open terms
+	depth int
+	refs  int // how many references were read
 }
 
 // Read runs read on a cursor over data, which must hold one JSON value, and
 // returns the first error. Call Release before changing data.
 func (d *Decoder) Read(data []byte, read func(*jsoncursor.Cursor)) error {
-	d.seen.borrowed, d.seen.effort = d.seen.borrowed[:0], 16*len(data)+1<<16
+	d.seen.start(len(data))
 	c := jsoncursor.New(data)
 	read(c)
 	return c.End()
@@ -65,27 +72,27 @@ func (d *Decoder) Name(c *jsoncursor.Cursor) string {
 // Term reads a term. After an error it returns #Bottom.
 func (d *Decoder) Term(c *jsoncursor.Cursor) *Term {
 	rest := c.Rest()
-	if known := d.seen.find(rest); known != nil && d.depth+known.height <= MaxDepth {
-		d.deepest = max(d.deepest, d.depth+known.height)
+	if known := d.seen.find(rest); known != nil && d.depth+known.term.height <= MaxDepth {
 		c.Advance(len(known.text))
 		return known.term
 	}
-	if d.depth == MaxDepth {
-		c.Failf("terms nest deeper than the limit of %d levels", MaxDepth)
-		return Bottom
+	t, refsBefore := Bottom, d.refs
+	if d.depth < MaxDepth {
+		d.depth++
+		t = d.newTerm(c)
+		d.depth--
 	}
-	outerDeepest := d.deepest
-	d.depth++
-	d.deepest = d.depth
-	t := d.newTerm(c)
-	d.depth--
-	height := d.deepest - d.depth
-	d.deepest = max(d.deepest, outerDeepest)
+	if d.depth+t.height > MaxDepth {
+		c.Failf("%w", ErrTooDeep)
+	} else if t.weight > maxWeight {
+		c.Failf("a term is larger than the limit of %d GiB, when it is written out", maxWeight>>30)
+	}
 	if c.Err() != nil {
 		return Bottom
 	}
-	if text := c.Since(rest); len(text) <= sharedTextLimit || len(t.args) == 0 {
-		d.seen.add(text, t, height)
+	// What a reference means depends on Shared, which may change.
+	if text := c.Since(rest); d.refs == refsBefore && (len(text) <= sharedTextLimit || len(t.args) == 0) {
+		d.seen.add(text, t)
 	}
 	return t
 }
@@ -151,6 +158,7 @@ func (d *Decoder) newTerm(c *jsoncursor.Cursor) *Term {
 	case kind == "KAs" && pattern != nil && alias != nil:
 		return As(pattern, alias)
 	case kind == "KRef" && 0 <= index && index < len(d.Shared):
+		d.refs++
 		return d.Shared[index]
 	case requiredKeys[kind] != "":
 		c.Failf("a %s needs %s", kind, requiredKeys[kind])

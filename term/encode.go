@@ -20,12 +20,22 @@ type Encoder struct {
 	// {"node": "KRef", "index": i}. See Decoder.Shared.
 	Refer func(*Term) (index int, ok bool)
 
-	texts map[*Term][]byte
-	chunk jx.Writer
+	texts   map[*Term][]byte
+	chunk   jx.Writer
+	deepest int
+}
+
+// Err returns ErrTooDeep if a term was written that a Decoder would refuse.
+func (e *Encoder) Err() error {
+	if e.deepest > MaxDepth {
+		return ErrTooDeep
+	}
+	return nil
 }
 
 // Term writes a term.
 func (e *Encoder) Term(w *jx.Writer, t *Term) {
+	e.deepest = max(e.deepest, t.height)
 	if e.Refer != nil {
 		if index, ok := e.Refer(t); ok {
 			w.RawStr(`{"node":"KRef","index":` + strconv.Itoa(index) + `}`)

@@ -79,12 +79,13 @@ func intern(h head, args []*Term) *Term {
 
 func newTerm(h head, args []*Term, hash uint64) *Term {
 	const jsonOverhead = 90
-	t := &Term{head: h, args: slices.Clone(args), hash: hash, weight: jsonOverhead + len(h.name)}
+	t := &Term{head: h, args: slices.Clone(args), hash: hash, weight: jsonOverhead + len(h.name), height: 1}
 	if h.kind == KVariable {
 		t.varMask = varBit(h.name)
 	}
 	for _, arg := range args {
 		t.varMask |= arg.varMask
+		t.height = max(t.height, arg.height+1)
 		t.weight = min(t.weight+arg.weight, math.MaxInt/2)
 	}
 	return t

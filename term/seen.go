@@ -13,20 +13,38 @@ type seenTexts struct {
 	// effort is what is left to spend on searching the current input. Deep terms
 	// that differ only at the bottom would otherwise cost depth times length.
 	effort int
+	// size estimates the memory held, in bytes.
+	size int
 }
 
 // seenNode is a leaf, with a term, or a fork on the byte at an offset.
 type seenNode struct {
-	text   []byte
-	term   *Term
-	height int
+	text []byte
+	term *Term
 
 	offset   int
 	keys     []byte
 	children []*seenNode
 }
 
-const forkEffort = 16
+const (
+	forkEffort = 16
+	// maxSeenSize is far above what the recent nodes of a proof have in common.
+	// Past it, all is forgotten.
+	maxSeenSize = 64 << 20
+	entrySize   = 256
+)
+
+// start prepares for an input of a length.
+func (s *seenTexts) start(length int) {
+	s.borrowed, s.effort = s.borrowed[:0], 16*length+1<<16
+}
+
+func (s *seenTexts) forgetIfFull() {
+	if s.size > maxSeenSize {
+		*s = seenTexts{effort: s.effort}
+	}
+}
 
 // closest follows text to a leaf. If no leaf can match it returns nil, or with
 // anyLeaf one that shares the longest prefix with text.
@@ -61,11 +79,12 @@ func (s *seenTexts) find(text []byte) *seenNode {
 	return leaf
 }
 
-func (s *seenTexts) add(text []byte, t *Term, height int) {
+func (s *seenTexts) add(text []byte, t *Term) {
 	if s.effort < 0 {
 		return
 	}
-	leaf := &seenNode{text: text, term: t, height: height}
+	s.forgetIfFull()
+	leaf := &seenNode{text: text, term: t}
 	place := &s.root
 	if near := s.closest(text, true); near != nil {
 		offset := commonPrefix(text, near.text)
@@ -84,6 +103,7 @@ func (s *seenTexts) add(text []byte, t *Term, height int) {
 	}
 	*place = leaf
 	s.borrowed = append(s.borrowed, leaf)
+	s.size += entrySize
 }
 
 func commonPrefix(a, b []byte) int {
@@ -106,9 +126,13 @@ func (s *seenTexts) detach() {
 		leaf := s.borrowed[i]
 		start := cap(outer) - cap(leaf.text)
 		if outer == nil || start < 0 || start >= len(outer) {
+			if s.size += len(leaf.text); s.size > maxSeenSize {
+				break
+			}
 			outer, copied, start = leaf.text, bytes.Clone(leaf.text), 0
 		}
 		leaf.text = copied[start : start+len(leaf.text)]
 	}
 	s.borrowed = s.borrowed[:0]
+	s.forgetIfFull()
 }

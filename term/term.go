@@ -27,6 +27,7 @@ type Term struct {
 	hash    uint64
 	varMask uint64 // one bit for each variable name in the term; names may share a bit
 	weight  int
+	height  int // 1 for a term without arguments
 	vars    atomic.Pointer[Vars]
 }
 

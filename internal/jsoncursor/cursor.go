@@ -5,7 +5,9 @@ package jsoncursor
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strconv"
 	"unicode/utf8"
@@ -151,11 +153,22 @@ func (c *Cursor) Raw() []byte {
 	c.tokens.ResetBytes(rest)
 	raw, err := c.tokens.Raw()
 	if err != nil {
-		c.Failf("the JSON value that starts here is truncated or invalid: %.120s", err)
+		c.failInValue(err)
 		return nil
 	}
 	c.pos += len(raw)
 	return raw
+}
+
+func (c *Cursor) failInValue(err error) {
+	for errors.Unwrap(err) != nil { // the tokenizer wraps once for each level
+		err = errors.Unwrap(err)
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		c.Failf("the JSON is truncated inside the value that starts here")
+	} else {
+		c.Failf("invalid JSON in the value that starts here: %.120s", err)
+	}
 }
 
 // Null reads a null, if one comes next.

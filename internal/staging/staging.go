@@ -105,27 +105,3 @@ func renameToFree(draft, path string) error {
 	}
 	return err
 }
-
-// Overlap reports whether two paths are the same or one lies in the other,
-// through whatever links.
-func Overlap(a, b string) bool { return within(a, b) || within(b, a) }
-
-func within(inner, outer string) bool {
-	outerInfo, err := os.Stat(outer)
-	if err != nil {
-		return false
-	}
-	path, _ := filepath.Abs(inner)
-	for {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			path = resolved
-		}
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, outerInfo) {
-			return true
-		}
-		if path == filepath.Dir(path) {
-			return false
-		}
-		path = filepath.Dir(path)
-	}
-}
