@@ -13,6 +13,7 @@ type Outline struct {
 	*Proof
 	path   string
 	reader fileReader
+	reads  int
 }
 
 // Open is Load without the node files, which are most of a proof.
@@ -31,6 +32,9 @@ func (o *Outline) State(id kcfg.NodeID) (term.CTerm, error) {
 	}
 	if node := o.Graph.Node(id); node.Config != nil {
 		return node.CTerm, nil
+	}
+	if o.reads++; o.reads%256 == 0 {
+		o.reader = fileReader{} // so that memory does not grow with the nodes read
 	}
 	node, err := o.reader.node(o.path, id)
 	return node.CTerm, err
