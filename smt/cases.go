@@ -17,8 +17,29 @@ func (p *Prover) Exclusive(premises, conditions []*term.Term) Result {
 
 // Exhaustive decides whether, under the premises, one of the conditions holds.
 func (p *Prover) Exhaustive(premises, conditions []*term.Term) Result {
-	return p.decideCases(premises, conditions, func(conditions []*term.Term) *term.Term { return term.Or(conditions...) })
+	for at, premise := range premises {
+		if premise.Is("#Or", 2) && p.splitsInto(premise, conditions, slices.Concat(premises[:at], premises[at+1:])) {
+			return Result{Verdict: Proved, Premises: premises, Goals: []*term.Term{atLeastOne(conditions)}}
+		}
+	}
+	return p.decideCases(premises, conditions, atLeastOne)
 }
+
+// splitsInto reports whether each disjunct of a premise implies its own condition.
+func (p *Prover) splitsInto(premise *term.Term, conditions, others []*term.Term) bool {
+	disjuncts := term.Disjuncts(premise, len(conditions))
+	if len(disjuncts) < 2 {
+		return false
+	}
+	for i, disjunct := range disjuncts {
+		if disjunct != conditions[i] && !p.Proves(append(slices.Clip(others), disjunct), conditions[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func atLeastOne(conditions []*term.Term) *term.Term { return term.Or(conditions...) }
 
 // atMostOne has the size of its argument, because the disjunctions share their halves.
 func atMostOne(conditions []*term.Term) *term.Term {

@@ -12,6 +12,7 @@ type symbol struct {
 	name   string
 	params string
 	arity  int
+	of     *term.Term // for a symbol that says something of one term
 }
 
 func (s *script) symbolOf(t *term.Term) symbol {

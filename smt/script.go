@@ -128,7 +128,7 @@ func (s *script) build(t *term.Term, in scope) expr {
 	case t.Is("#Equals", 2):
 		return equals(args[0], args[1])
 	case t.Is("#Ceil", 1):
-		return s.ceil(t.Args()[0], args[0])
+		return s.ceil(t.Args()[0], args[0], in)
 	case t.Is("_==K_", 2):
 		return combine("(= #1 #2)", sortBool, alike(args[0], args[1])...)
 	case t.Is("_=/=K_", 2):
@@ -204,7 +204,7 @@ func equals(a, b expr) expr {
 }
 
 // ceil does not take unknown labels as total: K keeps a #Ceil only where it is in doubt.
-func (s *script) ceil(t *term.Term, arg expr) expr {
+func (s *script) ceil(t *term.Term, arg expr, in scope) expr {
 	e := expr{text: cmp.Or(arg.domain, "true"), sort: sortBool, opaque: arg.opaque}
 	inDoubt := false
 	term.Walk(func(sub *term.Term) bool {
@@ -213,7 +213,11 @@ func (s *script) ceil(t *term.Term, arg expr) expr {
 		return !inDoubt
 	}, t)
 	if inDoubt {
-		e.text, e.opaque = both(arg.domain, s.call(symbol{name: "ceil", params: strconv.FormatUint(t.Hash(), 16)}, sortBool, arg)), true
+		var vars []expr
+		for _, v := range term.FreeVars(t) {
+			vars = append(vars, s.translate(v, in))
+		}
+		e.text, e.opaque = both(arg.domain, s.call(symbol{name: "ceil", of: t}, sortBool, vars...)), true
 	}
 	return e
 }
@@ -250,8 +254,9 @@ func (s *script) variable(t *term.Term, in scope) expr {
 func (s *script) quantifier(t *term.Term, in scope) expr {
 	v := t.Args()[0]
 	bound := expr{text: "b" + strconv.Itoa(len(in.bound)), sort: cmp.Or(s.sorts[s.symbolOf(v)], sortK)}
-	inner := scope{bound: map[string]expr{v.Name(): bound}, done: map[*term.Term]expr{}}
+	inner := scope{bound: map[string]expr{}, done: map[*term.Term]expr{}}
 	maps.Copy(inner.bound, in.bound)
+	inner.bound[v.Name()] = bound
 	body := s.predicate(t.Args()[1], inner)
 	keyword, restrict := "forall", "(=> #1 #2)"
 	if t.Name() == "#Exists" {

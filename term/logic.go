@@ -70,6 +70,9 @@ func Equals(a, b *Term) *Term {
 	return ApplyAt("#Equals", []Sort{sort, SortTop}, a, b)
 }
 
+// Ceil returns the predicate that a term has a value.
+func Ceil(t *Term) *Term { return ApplyAt("#Ceil", []Sort{SortK, SortTop}, t) }
+
 // Holds returns the predicate that a term of sort Bool is true.
 func Holds(condition *Term) *Term { return Equals(True, condition) }
 

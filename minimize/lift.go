@@ -1,0 +1,111 @@
+package minimize
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/smt"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// run is an edge in the making. It grows by the edges that it meets,
+//
+//	A --m--> B --n--> C      becomes      A --m+n--> C
+//
+// and forks at the splits, whose conditions narrow its start:
+//
+//	A --m--> B --c--> C      becomes      A --c--> A∧c --m--> C
+type run struct {
+	start term.CTerm
+	vars  term.Vars // of start
+	// csubst leads from the region's top to start.
+	csubst *term.CSubst
+	depth  int
+	// rules shares its array with the run's forks, which are followed one at a time.
+	rules []string
+}
+
+func (r run) along(edge *kcfg.Edge) run {
+	r.depth, r.rules = r.depth+edge.Cases[0].Depth, append(r.rules, edge.Cases[0].Rules...)
+	return r
+}
+
+func (r run) narrowed(by term.CSubst) run {
+	csubst := then(r.csubst, by)
+	r.start, r.csubst = by.Apply(r.start), &csubst
+	if by.Subst.Trim() != nil {
+		r.vars = r.start.Vars()
+	}
+	return r
+}
+
+// follow takes a run that has come to a node as far as it can go.
+func (r *region) follow(current run, at kcfg.NodeID) {
+	for !r.IsPinned(at) {
+		node := r.Graph.Node(at)
+		if split, ok := r.Graph.Successor(at).(*kcfg.Split); ok && r.lifts(current, node, split) {
+			r.removed = append(r.removed, at)
+			for _, branch := range split.Branches {
+				r.follow(current.narrowed(branch.CSubst), branch.Target)
+			}
+			return
+		}
+		edge, ok := r.Graph.Successor(at).(*kcfg.Edge)
+		if !ok || edge.IsMerged() || current.depth+edge.Cases[0].Depth > kcfg.MaxDepth {
+			break
+		}
+		if reason := Captures(current.vars, node.CTerm, r.Graph.Node(edge.Target).CTerm); reason != "" {
+			r.Explain(at, reason)
+			break
+		}
+		r.removed = append(r.removed, at)
+		current, at = current.along(edge), edge.Target
+	}
+	r.arms = append(r.arms, arm{
+		csubst: then(current.csubst, term.CSubst{}), state: current.start,
+		edge: kcfg.NewEdge(at, current.depth, slices.Clone(current.rules)...),
+	})
+}
+
+func (r *region) lifts(current run, node *kcfg.Node, split *kcfg.Split) bool {
+	reason := "its split introduces or renames variables"
+	if Flattens(r.Graph, node, split) {
+		conditions := make([]*term.Term, len(split.Branches))
+		for i, branch := range split.Branches {
+			conditions[i] = term.And(branch.CSubst.Condition(current.vars)...)
+		}
+		reason = WhyNotLifted(r.Prover, current.start, node.CTerm, conditions)
+	}
+	r.Explain(node.ID, reason)
+	return reason == ""
+}
+
+// WhyNotLifted says why conditions that split the target of an edge cannot split
+// its source instead, or returns "" if they can.
+func WhyNotLifted(prover *smt.Prover, source, target term.CTerm, conditions []*term.Term) string {
+	if introduced := target.Vars().Minus(source.Vars()); len(introduced) > 0 {
+		return fmt.Sprintf("its split stays below the edge that introduces %s", introduced[0].Name())
+	}
+	assumed := prover.Facts(source.Constraints...).Unsettled(target.Constraints)
+	if assumed == nil {
+		return ""
+	}
+	coverage := prover.Exhaustive(source.Constraints, conditions)
+	switch {
+	case coverage.Verdict == smt.Proved || prover.Proves(source.Constraints, assumed...):
+		return ""
+	case coverage.Verdict == smt.Refuted:
+		return "its split stays below the edge whose assumptions it needs to cover its source"
+	}
+	return fmt.Sprintf("its split stays below an edge whose assumptions it may need to cover its source (%s)", coverage.Reason)
+}
+
+// Captures says why the edge from source to target cannot start at a state with
+// these variables, or returns "" if it can: a new variable would become an old one.
+func Captures(vars term.Vars, source, target term.CTerm) string {
+	if reused := target.Vars().Minus(source.Vars()).Common(vars); len(reused) > 0 {
+		return fmt.Sprintf("its edge introduces a variable %s, and an earlier node has another of that name", reused[0].Name())
+	}
+	return ""
+}

@@ -1,0 +1,125 @@
+package minimize
+
+import (
+	"slices"
+
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/term"
+	"github.com/kcfgtool/kcfgtool/transform"
+)
+
+// region is all that lies between one node that stays and the next ones. It
+// becomes at most one split, and one edge below each branch:
+//
+//	      A                      A
+//	      |                 c1 / | \ c2 ∧ c4
+//	      B                  A1  A2  A3
+//	  c1 / \ c2              |   |   |
+//	    C   D      becomes   C   E   F
+//	    c3 / \ c4
+//	      E   F
+type region struct {
+	*transform.Draft
+	top     *kcfg.Node
+	arms    []arm
+	removed []kcfg.NodeID
+}
+
+// arm is one path through a region.
+type arm struct {
+	csubst term.CSubst
+	// head is the branch of the new split, or 0 for a new node with this state.
+	head  kcfg.NodeID
+	state term.CTerm
+	edge  *kcfg.Edge // nil if the path ends at head
+}
+
+// rebuild rewrites the region below top, and returns the nodes at which it ends.
+func rebuild(d *transform.Draft, top kcfg.NodeID) []kcfg.NodeID {
+	r := &region{Draft: d, top: d.Graph.Node(top)}
+	if r.descend(r.top, nil); len(r.arms) == 1 && r.arms[0].edge == nil {
+		return d.Graph.Targets(top)
+	}
+	var ends []kcfg.NodeID
+	for _, a := range r.arms {
+		if a.edge != nil {
+			ends = append(ends, a.edge.Target)
+		} else {
+			ends = append(ends, a.head)
+		}
+	}
+	if len(r.removed) > 0 {
+		r.Record(slices.Concat(r.replace(), ends, []kcfg.NodeID{top}), r.removed)
+	}
+	return ends
+}
+
+// replace puts the arms in the region's place, and returns their heads.
+func (r *region) replace() []kcfg.NodeID {
+	for _, id := range r.removed {
+		r.Graph.Remove(id)
+	}
+	split, known := &kcfg.Split{}, term.SetOf(r.top.Constraints)
+	for _, a := range r.arms {
+		if a.head == 0 {
+			a.head = r.Graph.Add(a.state)
+		}
+		if a.edge != nil {
+			r.Graph.Link(a.head, a.edge)
+		}
+		a.csubst.Constraints = known.Outside(a.csubst.Constraints)
+		split.Branches = append(split.Branches, kcfg.Branch{Target: a.head, CSubst: a.csubst})
+	}
+	if len(r.arms) > 1 {
+		r.Graph.Link(r.top.ID, split)
+	}
+	return split.Targets()
+}
+
+// descend goes through a node that splits alone lead to, by way of csubst.
+func (r *region) descend(node *kcfg.Node, csubst *term.CSubst) {
+	found := len(r.arms)
+	switch successor := r.Graph.Successor(node.ID).(type) {
+	case *kcfg.Split:
+		if node != r.top && !Flattens(r.Graph, node, successor) {
+			break
+		}
+		for _, branch := range successor.Branches {
+			child, through := r.Graph.Node(branch.Target), then(csubst, branch.CSubst)
+			if r.IsPinned(child.ID) || !branch.CSubst.IsCondition() || len(child.Vars().Minus(node.Vars())) > 0 {
+				r.arms = append(r.arms, arm{csubst: through, head: child.ID})
+			} else {
+				r.descend(child, &through)
+			}
+		}
+	case *kcfg.Edge:
+		if !successor.IsMerged() {
+			r.follow(run{start: node.CTerm, vars: node.Vars(), csubst: csubst}.along(successor), successor.Target)
+		}
+	}
+	switch added := r.arms[found:]; {
+	case len(added) == 0:
+		r.arms = append(r.arms, arm{csubst: then(csubst, term.CSubst{}), head: node.ID})
+	case len(added) == 1:
+		added[0].head = node.ID
+	case node != r.top:
+		r.removed = append(r.removed, node.ID)
+	}
+}
+
+func then(first *term.CSubst, second term.CSubst) term.CSubst {
+	if first == nil {
+		return second
+	}
+	return first.Then(second)
+}
+
+// Flattens reports whether a node's split can become part of a split above it:
+// its branches only put conditions on the node's own variables.
+func Flattens(g *kcfg.Graph, node *kcfg.Node, split *kcfg.Split) bool {
+	vars := node.Vars()
+	return !slices.ContainsFunc(split.Branches, func(b kcfg.Branch) bool {
+		used := g.Node(b.Target).Vars().Union(term.FreeVars(b.CSubst.Condition(vars)...))
+		return !b.CSubst.IsCondition() || len(used.Minus(vars)) > 0
+	})
+}

@@ -1,0 +1,136 @@
+package pushdown
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kcfgtool/kcfgtool/smt"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// A merged node becomes a rule's "ensures", where both sides of an implication are
+// evaluated. So nothing that is undefined in another case may go under a guard. A
+// divisor that its own case proves non-zero is made total:
+//
+//	X /Int Y      becomes      X /Int #if Y ==Int 0 #then 1 #else Y #fi
+
+// guardedCase is a case with its divisors guarded.
+type guardedCase struct {
+	condition *term.Term
+	outcome   []*term.Term
+}
+
+func isZero(t *term.Term) *term.Term { return term.Apply("_==Int_", t, term.Int(0)) }
+
+func isNotZero(t *term.Term) *term.Term { return term.Equals(term.False, isZero(t)) }
+
+func guardDivisor(divisor *term.Term) *term.Term {
+	return term.ApplyAt("ite", []term.Sort{term.SortInt}, isZero(divisor), term.Int(1), divisor)
+}
+
+func isGuard(t *term.Term) bool { return t.Is("ite", 3) && t == guardDivisor(t.Args()[2]) }
+
+// unguard undoes the guards in a term.
+func unguard(t *term.Term) *term.Term { return unguarder(func(*term.Term) bool { return true })(t) }
+
+// unguarder returns a function that undoes the guards of the divisors that qualify.
+func unguarder(qualifies func(divisor *term.Term) bool) func(*term.Term) *term.Term {
+	return term.BottomUp(func(t *term.Term) *term.Term {
+		if isGuard(t) && qualifies(t.Args()[2]) {
+			return t.Args()[2]
+		}
+		return t
+	})
+}
+
+// guardCases spells each case for the new nodes, if there are any, and says which arms cannot be.
+func (m *merger) guardCases(makesNodes bool) (obstacles map[int]string) {
+	obstacles = map[int]string{}
+	g := &guarder{merger: m, done: map[*term.Term]guarded{}}
+	fromSource := term.SetOf(m.source.Constraints).Inside(m.shared)
+	for i, own := range m.members {
+		if !makesNodes {
+			m.guarded = append(m.guarded, guardedCase{condition: m.conditions[i]})
+			continue
+		}
+		condition, inCondition := g.all(own.condition)
+		outcome, inOutcome := g.all(slices.Concat(m.bindings(i), m.rests[i]))
+		m.guarded = append(m.guarded, guardedCase{term.And(condition...), outcome})
+		if reason := m.whyUnsafe(inCondition, fromSource, condition); reason != "" {
+			obstacles[own.arm] = reason
+		} else if reason := m.whyUnsafe(inOutcome, m.shared, condition, outcome); reason != "" {
+			obstacles[own.arm] = reason
+		}
+	}
+	return obstacles
+}
+
+// whyUnsafe looks for a hazard, or a guarded divisor that the premises allow to be zero.
+func (m *merger) whyUnsafe(g guarded, premises ...[]*term.Term) string {
+	const longest = 80
+	if g.hazard != nil {
+		return fmt.Sprintf("%s would go under a guard, where it may be undefined", g.hazard.Brief(longest))
+	}
+	for _, divisor := range g.divisors {
+		if !m.Prover.Proves(slices.Concat(premises...), isNotZero(divisor)) {
+			return fmt.Sprintf("the divisor %s would go under a guard, and its branch does not prove it non-zero", divisor.Brief(longest))
+		}
+	}
+	return ""
+}
+
+type guarder struct {
+	*merger
+	done map[*term.Term]guarded
+}
+
+type guarded struct {
+	term     *term.Term
+	divisors []*term.Term
+	// hazard is a subterm that no guard makes safe.
+	hazard *term.Term
+}
+
+func (g *guarder) all(terms []*term.Term) (spelled []*term.Term, found guarded) {
+	for _, t := range terms {
+		one := g.guard(t)
+		spelled = append(spelled, one.term)
+		if found.hazard == nil {
+			found.hazard = one.hazard
+		}
+		for _, divisor := range one.divisors {
+			if !slices.Contains(found.divisors, divisor) {
+				found.divisors = append(found.divisors, divisor)
+			}
+		}
+	}
+	return spelled, found
+}
+
+func (g *guarder) guard(t *term.Term) guarded {
+	if t.Is("#Ceil", 1) || t.IsQuantifier() {
+		return guarded{term: t, hazard: t}
+	}
+	if known, ok := g.done[t]; ok {
+		return known
+	}
+	args, result := g.all(t.Args())
+	switch smt.TotalityOf(g.Prover.Definition(), t) {
+	case smt.AssumedTotal:
+		g.assumedTotal[t.Name()] = true
+	case smt.Division:
+		if !g.Prover.Proves(g.source.Constraints, isNotZero(args[1])) {
+			result.divisors, args[1] = append(result.divisors, args[1]), guardDivisor(args[1])
+		}
+	case smt.Partial:
+		if result.hazard == nil && !g.Prover.Proves(g.source.Constraints, term.Ceil(t)) {
+			result.hazard = t
+		}
+	case smt.Total:
+	}
+	if result.term = t; !slices.Equal(args, t.Args()) {
+		result.term = t.WithArgs(args...)
+	}
+	g.done[t] = result
+	return result
+}

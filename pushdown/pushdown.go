@@ -1,0 +1,87 @@
+package pushdown
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/minimize"
+	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/term"
+	"github.com/kcfgtool/kcfgtool/transform"
+	"github.com/kcfgtool/kcfgtool/verify"
+)
+
+// ErrNoSuchCell reports a name in Options.MergeOn that no node has.
+var ErrNoSuchCell = errors.New("no node has this cell")
+
+// Options configure Run. The zero value merges branches that agree on <k>,
+// <statusCode> and <program>, of those cells that they have.
+//
+// The first three say what is worth merging, and all that are set must agree.
+// Soundness never depends on them.
+type Options struct {
+	// MergeOn names the cells that must be equal, such as "pc".
+	MergeOn []string
+	// Mergeable says whether two states are worth merging. It need not be transitive.
+	Mergeable func(a, b term.CTerm) bool
+	// MergeableNodes is Mergeable for a heuristic that can fail, or needs node ids.
+	// It is asked about each pair at most once.
+	MergeableNodes func(a, b *kcfg.Node) (bool, error)
+
+	// KeepSplits keeps the split below a merged node even if one node covers all its branches.
+	KeepSplits bool
+	// NoMinimize merges the graph as it is, so that branches can meet at inner nodes.
+	NoMinimize bool
+
+	verify.Options
+}
+
+// Run returns the proof with its splits pushed down, verified. It leaves p as it is.
+func Run(ctx context.Context, p *proof.Proof, options Options) (*transform.Result, error) {
+	h, err := newHeuristic(p, options)
+	if err != nil {
+		return nil, err
+	}
+	rewrites := []transform.Rewrite{minimize.Rewrite, func(d *transform.Draft) error {
+		pass := &pusher{editor: editor{d}, heuristic: h, keepSplits: options.KeepSplits, seen: map[kcfg.NodeID]bool{}}
+		for _, root := range d.Roots() {
+			pass.visit(root, nil)
+		}
+		return cmp.Or(h.err, d.Prover.Err())
+	}}
+	if options.NoMinimize {
+		rewrites = rewrites[1:]
+	}
+	return transform.Run(ctx, p, options.Options, rewrites...)
+}
+
+type pusher struct {
+	editor
+	heuristic  *heuristic
+	keepSplits bool
+	seen       map[kcfg.NodeID]bool
+	fresh      func(term.Sort) *term.Term
+}
+
+// visit merges at a node on the way down, so that branches meet as early as they
+// can, and again on the way up if that changed what follows it. It reports whether
+// the node's successor changed.
+func (p *pusher) visit(id kcfg.NodeID, from *kcfg.Node) bool {
+	if p.seen[id] || p.heuristic.err != nil || p.Prover.Err() != nil {
+		return false
+	}
+	p.seen[id] = true
+	node := p.Graph.Node(id)
+	changed, changedBelow := p.pushSplit(node, from), false
+	for _, target := range p.Graph.Targets(id) {
+		if !p.IsPinned(target) || p.IsHeld(target) { // the others are roots
+			changedBelow = p.visit(target, node) || changedBelow
+		}
+	}
+	if changedBelow {
+		changed = p.fuse(node) || p.pushSplit(node, from) || changed
+	}
+	return changed
+}

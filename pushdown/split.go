@@ -1,0 +1,196 @@
+package pushdown
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/minimize"
+	"github.com/kcfgtool/kcfgtool/smt"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// site is a split at which branches are being merged.
+type site struct {
+	*pusher
+	source *kcfg.Node
+	vars   term.Vars
+	// arms has the branches, with those of nested splits in their place.
+	arms   []arm
+	nested []kcfg.NodeID
+	// merged has, for the first arm of each merged group, the arm that replaces them.
+	merged map[int]arm
+	isGone map[int]bool
+}
+
+// pushSplit merges what it can below a node, and reports whether there was any.
+func (p *pusher) pushSplit(source, from *kcfg.Node) bool {
+	split, ok := p.Graph.Successor(source.ID).(*kcfg.Split)
+	if !ok {
+		return false
+	}
+	s := &site{pusher: p, source: source, vars: source.Vars(), merged: map[int]arm{}, isGone: map[int]bool{}}
+	inherited, ok := s.inheritedConditions(split, from)
+	if !ok {
+		return false
+	}
+	for i, branch := range split.Branches {
+		a := p.branchArm(s.vars, branch)
+		if inherited != nil {
+			a.condition = term.Conjuncts(inherited[i])
+		}
+		s.addArm(a)
+	}
+	for _, group := range s.groups() {
+		s.mergeGroup(group)
+	}
+	if len(s.merged) == 0 {
+		return false
+	}
+	var arms []arm
+	for i, a := range s.arms {
+		if replacement, ok := s.merged[i]; ok {
+			arms = append(arms, replacement)
+		} else if !s.isGone[i] {
+			arms = append(arms, a)
+		}
+	}
+	p.remove(s.nested)
+	if len(arms) == 1 {
+		p.Explain(source.ID, "")
+	}
+	p.Record(append(p.attach(source, arms), source.ID), s.mergedEnds())
+	return true
+}
+
+func (s *site) mergedEnds() []kcfg.NodeID {
+	var ends []kcfg.NodeID
+	for i, a := range s.arms {
+		if s.isGone[i] {
+			ends = append(ends, a.edge.Target)
+		}
+	}
+	return ends
+}
+
+// inheritedConditions returns, for the split below a merged node, the conditions of
+// the cases above it: unlike the branches' own, they are free of fresh variables.
+// It fails for a split that must keep one branch for each case.
+func (s *site) inheritedConditions(split *kcfg.Split, from *kcfg.Node) (conditions []*term.Term, ok bool) {
+	if from == nil {
+		return nil, true
+	}
+	edge, isEdge := s.Graph.Successor(from.ID).(*kcfg.Edge)
+	if !isEdge || !edge.IsMerged() {
+		return nil, true
+	}
+	conditions = edge.Conditions()
+	shared, outcomes := kcfg.ReadCases(from.CTerm, s.source.CTerm, len(edge.Cases))
+	if outcomes == nil || len(conditions) != len(split.Branches) {
+		return nil, false
+	}
+	for i, branch := range split.Branches {
+		if s.Prover.Facts(branch.CSubst.Constraints...).Unsettled(term.Conjuncts(unguard(conditions[i]))) != nil {
+			return nil, false
+		}
+	}
+	return term.Each(conditions, unguard), s.Prover.Exclusive(shared, conditions).Verdict == smt.Proved
+}
+
+func (s *site) addArm(a arm) {
+	head := s.Graph.Node(a.head)
+	inner, isSplit := s.Graph.Successor(a.head).(*kcfg.Split)
+	if !isSplit || s.IsPinned(a.head) || !a.csubst.IsCondition() || len(head.Vars().Minus(s.vars)) > 0 || !minimize.Flattens(s.Graph, head, inner) {
+		s.arms = append(s.arms, a)
+		return
+	}
+	s.nested = append(s.nested, a.head)
+	for _, branch := range inner.Branches {
+		s.addArm(a.then(s.branchArm(s.vars, branch)))
+	}
+}
+
+// whyApart says why an arm can be in no group, and of which node, or returns "".
+func (s *site) whyApart(a arm) (kcfg.NodeID, string) {
+	head := s.Graph.Node(a.head)
+	switch {
+	case head.Vacuous || head.IsBottom():
+		return a.head, "it is vacuous"
+	case a.edge == nil:
+		return a.head, "it is a branch without an edge"
+	case s.IsPinned(a.head):
+		return a.head, "it is a branch that something else names"
+	case !a.csubst.IsCondition() || len(term.FreeVars(a.condition...).Union(head.Vars()).Minus(s.vars)) > 0:
+		return a.head, "its branch introduces or renames variables"
+	}
+	end := s.Graph.Node(a.edge.Target)
+	switch {
+	case end.Vacuous || end.IsBottom():
+		return end.ID, "it is vacuous"
+	case s.IsHeld(end.ID) || !end.Config.IsCell():
+		return end.ID, "it is not a configuration"
+	}
+	return a.head, minimize.Captures(s.vars, head.CTerm, end.CTerm)
+}
+
+// groupKey is what the members of a group must agree on.
+type groupKey struct {
+	// end is set for arms that meet in one node.
+	end       kcfg.NodeID
+	coveredBy kcfg.NodeID
+	cells     *term.Term
+}
+
+// groups returns the sets of two arms or more that are worth merging, by index.
+func (s *site) groups() [][]int {
+	var eligible []int
+	arrivals := map[kcfg.NodeID]int{}
+	for i, a := range s.arms {
+		if node, reason := s.whyApart(a); reason != "" {
+			s.Explain(node, reason)
+		} else {
+			eligible = append(eligible, i)
+			arrivals[a.edge.Target]++
+		}
+	}
+	var groups [][]int
+	byKey := map[groupKey][]int{}
+	for _, i := range eligible {
+		end := s.end(i)
+		key := groupKey{end: end.ID}
+		if arrivals[end.ID] == 1 {
+			key = groupKey{coveredBy: s.coveredBy(s.arms[i]), cells: s.heuristic.key(end, s.Prover.Normalizer())}
+		}
+		at := slices.IndexFunc(byKey[key], func(g int) bool {
+			return key.end != 0 || s.heuristic.admits(len(groups[g]), func(m int) *kcfg.Node { return s.end(groups[g][m]) }, end)
+		})
+		if at < 0 {
+			at, byKey[key], groups = len(byKey[key]), append(byKey[key], len(groups)), append(groups, nil)
+		}
+		groups[byKey[key][at]] = append(groups[byKey[key][at]], i)
+	}
+	return slices.DeleteFunc(groups, func(group []int) bool {
+		if a := s.arms[group[0]]; len(group) == 1 && !a.edge.IsMerged() {
+			kind := "uncovered branch"
+			if cover := s.coveredBy(a); cover != 0 {
+				kind = fmt.Sprintf("branch that node %d covers", cover)
+			}
+			s.Explain(a.edge.Target, fmt.Sprintf("no other %s ends in a node %s", kind, s.heuristic.describe(s.end(group[0]))))
+		}
+		return len(group) == 1
+	})
+}
+
+func (s *site) end(arm int) *kcfg.Node { return s.Graph.Node(s.arms[arm].edge.Target) }
+
+// coveredBy returns the node that covers the end of an arm, or the branches that it stands for.
+func (s *site) coveredBy(a arm) kcfg.NodeID {
+	end := a.edge.Target
+	if split, ok := s.Graph.Successor(end).(*kcfg.Split); ok && a.edge.IsMerged() {
+		end = split.Branches[0].Target
+	}
+	if cover, ok := s.Graph.Successor(end).(*kcfg.Cover); ok {
+		return cover.Target
+	}
+	return 0
+}

@@ -1,0 +1,50 @@
+package transform
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/verify"
+)
+
+// Result is a proof that verify has proved to mean the same as the one it came from.
+type Result struct {
+	Proof        *proof.Proof   `json:"-"`
+	Before       kcfg.Size      `json:"before"`
+	After        kcfg.Size      `json:"after"`
+	Verification *verify.Result `json:"verification"`
+	// Apart says what was left as it is, and why.
+	Apart []Apart `json:"apart,omitempty"`
+	// AssumedTotal lists the labels under merged nodes' guards that were taken as
+	// total for lack of a definition.
+	AssumedTotal []string `json:"assumed_total,omitempty"`
+	// SolverFailed is set if Z3 hung or died, so that steps may have been left out.
+	SolverFailed bool `json:"solver_failed,omitempty"`
+}
+
+// Apart gives the reason why some nodes of the result were not lifted or merged.
+type Apart struct {
+	Nodes  []kcfg.NodeID `json:"nodes"`
+	Reason string        `json:"reason"`
+}
+
+func (d *Draft) result(before, after *proof.Proof, verification *verify.Result) *Result {
+	r := &Result{
+		Proof: after, Before: before.Graph.Size(), After: after.Graph.Size(), Verification: verification,
+		AssumedTotal: slices.Sorted(maps.Keys(d.assumedTotal)), SolverFailed: verification.SolverFailed,
+	}
+	place := map[string]int{}
+	for _, id := range slices.Sorted(maps.Keys(d.apart)) {
+		reason := d.apart[id]
+		if reason == "" || d.Graph.Node(id) == nil {
+			continue
+		}
+		if _, ok := place[reason]; !ok {
+			place[reason], r.Apart = len(r.Apart), append(r.Apart, Apart{Reason: reason})
+		}
+		r.Apart[place[reason]].Nodes = append(r.Apart[place[reason]].Nodes, id)
+	}
+	return r
+}

@@ -1,0 +1,124 @@
+package verify
+
+import (
+	"slices"
+
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/smt"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// comparison pairs the anchors of two graphs, and compares the trees below each pair.
+type comparison struct {
+	*ledger
+	before, after *side
+	paired        map[pair]bool
+	queue         []pair
+	positions     int
+}
+
+type pair struct{ before, after kcfg.NodeID }
+
+func compareGraphs(l *ledger, before, after *proof.Proof) {
+	c := &comparison{
+		ledger: l, before: newSide(before, "the earlier proof", true), after: newSide(after, "the later proof", false),
+		paired: map[pair]bool{},
+	}
+	alignAnchors(c.before, c.after)
+	outlineMerges(c.before, c.after)
+
+	known := len(l.findings)
+	for _, named := range []pair{{before.Init, after.Init}, {before.Target, after.Target}} {
+		if named.before != 0 && named.after != 0 {
+			c.pair(named)
+		}
+	}
+	c.drain()
+	// Below a failure nodes are left unreached, which would say nothing new.
+	c.pairUnreached(true)
+	if len(l.findings) == known {
+		c.pairUnreached(false)
+	}
+}
+
+func (c *comparison) pair(p pair) {
+	if !c.paired[p] {
+		c.paired[p], c.queue = true, append(c.queue, p)
+	}
+}
+
+func (c *comparison) drain() {
+	for len(c.queue) > 0 && !c.stopped() {
+		next := c.queue[0]
+		c.queue = c.queue[1:]
+		c.compareAnchors(next)
+	}
+}
+
+// pairUnreached pairs the nodes that init does not lead to: they count for the
+// status all the same, and their edges become rules.
+func (c *comparison) pairUnreached(onlyRoots bool) {
+	unreached := func(s *side) []kcfg.NodeID {
+		return slices.DeleteFunc(slices.Clone(s.ids), func(id kcfg.NodeID) bool {
+			return s.reached[id] || onlyRoots && len(s.sources[id]) > 0
+		})
+	}
+	byConfig := map[*term.Term][]kcfg.NodeID{}
+	for _, id := range unreached(c.before) {
+		config := c.before.Graph.Node(id).Config
+		byConfig[config] = append(byConfig[config], id)
+	}
+	for _, id := range unreached(c.after) {
+		if c.after.reached[id] || c.stopped() {
+			continue
+		}
+		state, twin := c.after.Graph.Node(id).CTerm, id
+		if !c.after.hasTwin(id, c.before) || c.before.reached[id] {
+			candidates := byConfig[state.Config]
+			i := slices.IndexFunc(candidates, func(id kcfg.NodeID) bool {
+				return !c.before.reached[id] && c.before.Graph.Node(id).CTerm.Equal(state)
+			})
+			if i < 0 {
+				c.report(smt.Refuted, id, "it is an orphan that the earlier proof does not have")
+				continue
+			}
+			twin = candidates[i]
+		}
+		c.before.anchors[twin], c.after.anchors[id] = true, true
+		c.pair(pair{twin, id})
+		c.drain()
+	}
+	for _, id := range unreached(c.before) {
+		if !c.stopped() {
+			c.report(smt.Refuted, 0, "node %d of the earlier proof is lost", id)
+		}
+	}
+}
+
+func (c *comparison) compareAnchors(p pair) {
+	c.before.reached[p.before], c.after.reached[p.after] = true, true
+	earlier, later := c.before.Graph.Node(p.before), c.after.Graph.Node(p.after)
+	a := c.argue(p.after)
+	c.sameStanding(a, p)
+	a.within(later.ID, later.CTerm, earlier.CTerm, earlier.ID, nil)
+	a.implies(later.ID, lostStates(earlier.ID), earlier.Constraints, later.Constraints...)
+	if !a.record() {
+		return
+	}
+	if c.after.kept[p.after] && p.before == p.after {
+		target := c.after.Graph.Targets(p.after)[0]
+		c.pair(pair{target, target})
+		return
+	}
+	before, after := c.unfold(c.before, earlier), c.unfold(c.after, later)
+	if before != nil && after != nil {
+		c.compareTrees(before, after)
+	}
+}
+
+func (c *comparison) sameStanding(a *argument, p pair) {
+	if was, is := c.before.standing(p.before), c.after.standing(p.after); was != is {
+		a.fail(smt.Refuted, p.after, "it is %s, but node %d of the earlier proof is %s", is, p.before, was)
+	}
+}

@@ -1,0 +1,135 @@
+package verify
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/proof"
+)
+
+// side is one of the two proofs.
+type side struct {
+	*proof.Proof
+	name string
+	// trusted is set for the earlier proof.
+	trusted bool
+	ids     []kcfg.NodeID
+	sources map[kcfg.NodeID][]kcfg.NodeID
+	marks   map[kcfg.NodeID][]string
+	// anchors are the nodes at which the graph is cut into trees. Each must have
+	// an equal twin on the other side.
+	anchors map[kcfg.NodeID]bool
+	// kept holds the sources of merged edges that both sides have, unchanged.
+	kept    map[kcfg.NodeID]bool
+	merges  map[kcfg.NodeID]*merge
+	reached map[kcfg.NodeID]bool
+}
+
+func newSide(p *proof.Proof, name string, trusted bool) *side {
+	s := &side{
+		Proof: p, name: name, trusted: trusted,
+		ids: p.Graph.IDs(), sources: p.Graph.Predecessors(), marks: marksOf(p),
+		anchors: map[kcfg.NodeID]bool{}, kept: map[kcfg.NodeID]bool{},
+		merges: map[kcfg.NodeID]*merge{}, reached: map[kcfg.NodeID]bool{},
+	}
+	for _, id := range s.ids {
+		if len(s.sources[id]) != 1 || s.marks[id] != nil {
+			s.anchors[id] = true
+		}
+		switch successor := p.Graph.Successor(id).(type) {
+		case *kcfg.Cover, *kcfg.NDBranch:
+			for _, target := range successor.Targets() {
+				s.anchors[target] = true
+			}
+		}
+	}
+	return s
+}
+
+// marksOf lists all that the proof says of each node, but for "terminal", which
+// means something only on a leaf.
+func marksOf(p *proof.Proof) map[kcfg.NodeID][]string {
+	marks := map[kcfg.NodeID][]string{p.Init: {"init"}}
+	mark := func(id kcfg.NodeID, format string, args ...any) {
+		if text := fmt.Sprintf(format, args...); !slices.Contains(marks[id], text) {
+			marks[id] = append(marks[id], text)
+		}
+	}
+	mark(p.Target, "target")
+	for _, id := range p.Bounded {
+		mark(id, "bounded")
+	}
+	for id, refutation := range p.Refutations {
+		mark(id, "refuted by %q", refutation)
+	}
+	for _, alias := range slices.Sorted(maps.Keys(p.Graph.Aliases)) {
+		mark(p.Graph.Aliases[alias], "alias %q", alias)
+	}
+	for _, id := range p.Graph.IDs() {
+		node := p.Graph.Node(id)
+		if node.Stuck {
+			mark(id, "stuck")
+		}
+		if node.Vacuous {
+			mark(id, "vacuous")
+		}
+		for _, other := range node.Other {
+			mark(id, "marked %q", other)
+		}
+	}
+	return marks
+}
+
+// standing describes a node's marks, and how it goes on if it ends a tree.
+func (s *side) standing(id kcfg.NodeID) string {
+	words := slices.Clone(s.marks[id])
+	switch s.Graph.Successor(id).(type) {
+	case nil:
+		if s.Graph.Node(id).Terminal {
+			words = append(words, "a terminal leaf")
+		} else {
+			words = append(words, "a leaf")
+		}
+	case *kcfg.Cover:
+		words = append(words, "covered")
+	case *kcfg.NDBranch:
+		words = append(words, "a nondeterministic choice")
+	default:
+		words = append(words, "an inner node")
+	}
+	return strings.Join(words, ", ")
+}
+
+// hasTwin reports whether the other side has the same state under the same id.
+func (s *side) hasTwin(id kcfg.NodeID, other *side) bool {
+	twin := other.Graph.Node(id)
+	return twin != nil && twin.CTerm.Equal(s.Graph.Node(id).CTerm)
+}
+
+// alignAnchors makes both sides cut at the same nodes, as far as their ids show.
+// Any choice of anchors is sound: it only decides what can be proved.
+func alignAnchors(before, after *side) {
+	for _, id := range before.ids {
+		edge, ok := before.Graph.Successor(id).(*kcfg.Edge)
+		if ok && edge.IsMerged() && sameEdge(edge, after.Graph.Successor(id)) &&
+			before.hasTwin(id, after) && before.hasTwin(edge.Target, after) {
+			before.kept[id], after.kept[id] = true, true
+			before.anchors[id], before.anchors[edge.Target] = true, true
+		}
+	}
+	for _, id := range before.ids {
+		if before.anchors[id] != after.anchors[id] && before.hasTwin(id, after) {
+			before.anchors[id], after.anchors[id] = true, true
+		}
+	}
+}
+
+func sameEdge(edge *kcfg.Edge, successor kcfg.Successor) bool {
+	other, ok := successor.(*kcfg.Edge)
+	return ok && edge.Target == other.Target && slices.EqualFunc(edge.Cases, other.Cases, func(a, b kcfg.Case) bool {
+		return a.Depth == b.Depth && a.Condition == b.Condition && slices.Equal(a.Rules, b.Rules)
+	})
+}

@@ -1,0 +1,204 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kcfgtool/kcfgtool/smt"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// simulation argues that one path through a stage of the later tree is a path of
+// the earlier tree.
+//
+// Every later node is held between two bounds. On its own it holds no state that
+// its counterpart lacks, so what the earlier proof says from there on applies. And
+// it holds every state of its counterpart that the path can reach.
+type simulation struct {
+	*argument
+	*trees
+	earlier, later path
+	// sameCondition is set once the paths are known to be taken by the same states.
+	sameCondition bool
+	onCommit      []func()
+}
+
+func (t *trees) simulate(earlier, later path) *simulation {
+	s := &simulation{argument: t.argue(later[0].node.ID), trees: t, earlier: earlier, later: later}
+	exit, takesStep := later.last(), len(later) > 1 && later.last().step != nil
+	var rules []string
+	if takesStep {
+		rules = exit.step.Rules
+	}
+	if !earlier.applies(rules) || !takesStep && len(earlier.beforeFirstStep()) < len(earlier) {
+		s.fail(smt.Undecided, exit.node.ID, "it is not reached by the steps that lead to node %d of the earlier proof", earlier.last().node.ID)
+	}
+	s.checkCondition()
+	s.sameCondition = s.holds()
+	for i := 1; i < len(later)-1; i++ {
+		s.checkBranch(later[:i+1])
+	}
+	if takesStep {
+		s.checkEdge()
+		return s
+	}
+	if len(later) > 1 || len(earlier) > 1 {
+		s.holdBetween(s.argument, later, earlier, nil)
+	}
+	s.checkEnd(earlier.last(), exit)
+	return s
+}
+
+func (s *simulation) commit() {
+	for _, f := range s.onCommit {
+		f()
+	}
+	s.record()
+}
+
+func (s *simulation) checkCondition() {
+	context, id := s.later[0].state.Constraints, s.later.last().node.ID
+	earlier, later := s.earlier.guards(), s.later.guards()
+	than := fmt.Sprintf(" than node %d of the earlier proof", s.earlier.last().node.ID)
+	s.implies(id, "it is reached under a weaker condition"+than, slices.Concat(context, later), earlier...)
+	s.implies(id, "it is reached under a stronger condition"+than, slices.Concat(context, earlier), later...)
+}
+
+// checkBranch justifies the branch at the end of a path of splits. It is an earlier
+// node of the same depth, under the guards that the earlier proof takes only later.
+func (s *simulation) checkBranch(later path) {
+	branch := later.last()
+	if branch.counterpart != nil || !s.holds() {
+		return
+	}
+	var first *argument
+	for _, earlier := range s.startsByLikelihood(later) {
+		a := s.argue(s.from)
+		if s.holdBetween(a, later, earlier, s.Facts(earlier.guards()...).Unsettled(later.guards())); a.holds() {
+			// The branch is right whether or not the rest of this simulation is.
+			branch.counterpart = earlier.last()
+			a.record()
+			return
+		}
+		if first == nil {
+			first = a
+		}
+	}
+	s.obligations, s.failure = append(s.obligations, first.obligations...), first.failure
+}
+
+// startsByLikelihood returns the earlier paths that take no step: the one to the
+// branch's own id first, then the longest whose guards the later path has taken.
+func (s *simulation) startsByLikelihood(later path) []path {
+	starts := s.earlier.beforeFirstStep()
+	taken := s.Facts(slices.Concat(later[0].state.Constraints, later.guards())...)
+	likeliest := slices.IndexFunc(starts, func(p *position) bool { return p.node.ID == later.last().node.ID })
+	if likeliest < 0 {
+		for likeliest = 0; likeliest+1 < len(starts) && taken.Unsettled(starts[likeliest+1].guard) == nil; {
+			likeliest++
+		}
+	}
+	paths := []path{starts[:likeliest+1]}
+	for n := len(starts); n > 0; n-- {
+		if n != likeliest+1 {
+			paths = append(paths, starts[:n])
+		}
+	}
+	return paths
+}
+
+// holdBetween demands that the end of later is the end of earlier under more guards.
+func (s *simulation) holdBetween(a *argument, later, earlier path, more []*term.Term) {
+	p, counterpart := later.last(), earlier.last()
+	id, known := p.node.ID, slices.Concat(later[0].state.Constraints, later.guards())
+	a.implies(id, fmt.Sprintf("it is reached where node %d of the earlier proof is not", counterpart.node.ID), known, earlier.guards()...)
+	substitute, equalities := later.eliminated()
+	bound := counterpart.state.And(more...)
+	if !p.state.Equal(bound) {
+		bound = bound.Map(substitute)
+		a.within(id, p.state, bound, counterpart.node.ID, equalities)
+		a.implies(id, lostStates(counterpart.node.ID), slices.Concat(known, bound.Constraints), p.state.Constraints...)
+	}
+}
+
+// eliminated returns the path's substitutions for variables that its end no longer
+// has, as a function and as equalities.
+func (p path) eliminated() (func(*term.Term) *term.Term, []*term.Term) {
+	var all term.CSubst
+	for _, at := range p[1:] {
+		if len(at.substituted) > 0 {
+			all = all.Then(term.CSubst{Subst: at.substituted})
+		}
+	}
+	if len(all.Subst) > 0 {
+		for _, v := range p.last().variables() {
+			delete(all.Subst, v.Name())
+		}
+	}
+	if !all.IsCondition() {
+		all = term.CSubst{}
+	}
+	return all.Subst.Applier(), all.Condition(p[0].variables())
+}
+
+// checkEdge justifies the edge that ends the later path.
+func (s *simulation) checkEdge() {
+	if !s.holds() {
+		return
+	}
+	exit, counterpart := s.later.last(), s.earlier.last()
+	source := exit.parent
+	start := slices.Concat(source.state.Constraints, exit.guard)
+	if source != s.later[0] {
+		// The edge becomes a rule, which must apply only where the earlier edges do.
+		_, equalities := s.later[:len(s.later)-1].eliminated()
+		s.implies(source.node.ID, "the edge from it lacks a condition of the earlier path",
+			slices.Concat(start, equalities, source.counterpart.pathFrom(s.earlier[0]).guards()), s.earlier.guards()...)
+	}
+	s.checkSkipped(source)
+	s.within(exit.node.ID, exit.state, counterpart.state, counterpart.node.ID, nil)
+	s.implies(exit.node.ID, lostStates(counterpart.node.ID), slices.Concat(start, counterpart.state.Constraints), exit.state.Constraints...)
+}
+
+// checkSkipped looks at the earlier nodes that the edge from source passes over.
+func (s *simulation) checkSkipped(source *position) {
+	starts := s.earlier.beforeFirstStep()
+	given := source.variables()
+	if source.merge != nil {
+		given = given.Union(source.node.Vars())
+	}
+	for i := len(starts); i < len(s.earlier) && s.holds(); i++ {
+		p := s.earlier[i]
+		introduced := p.variables().Union(term.FreeVars(p.guard...)).Minus(p.parent.variables())
+		if clash := introduced.Common(given); len(clash) > 0 {
+			s.fail(smt.Refuted, source.node.ID, "it has the variable %s, which is new in node %d of the earlier proof", clash[0].Name(), p.node.ID)
+		}
+		if i+1 < len(s.earlier) && !p.liftChecked && (len(p.children) > 1 || len(p.children[0].guard) > 0) {
+			s.checkLifted(starts, s.earlier[:i+1])
+		}
+	}
+}
+
+// checkLifted demands that a split still covers its source once it is lifted above
+// the edges before it, whose assumptions it may have needed.
+func (s *simulation) checkLifted(starts, to path) {
+	split, premises := to.last(), to.guards()
+	for _, p := range starts {
+		premises = append(premises, p.state.Constraints...)
+	}
+	premises = term.Conjuncts(premises...)
+	result := smt.Result{Verdict: smt.Proved, Premises: premises, Goals: split.state.Constraints}
+	if s.Facts(premises...).Unsettled(split.state.Constraints) != nil {
+		var conditions []*term.Term
+		for _, child := range split.children {
+			conditions = append(conditions, term.And(child.guard...))
+		}
+		if result = s.Exhaustive(premises, conditions); result.Verdict != smt.Proved {
+			if assumed := s.Implies(premises, split.state.Constraints...); assumed.Verdict != smt.Refuted {
+				result = assumed
+			}
+		}
+	}
+	s.demand(s.from, fmt.Sprintf("the split of the earlier node %d, once lifted, leaves out states", split.node.ID), result)
+	s.onCommit = append(s.onCommit, func() { split.liftChecked = true })
+}

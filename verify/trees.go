@@ -1,0 +1,227 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/smt"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// The later tree is compared stage by stage. A stage starts where an edge arrives,
+// and takes in the splits below and one edge after them:
+//
+//	  later     a            earlier     a'
+//	           / \                       |
+//	          s1  s2                     b
+//	          |   |                     / \
+//	          x1  x2                  x1'  x2'
+//
+// Each exit x needs a counterpart x' below a', and the counterparts together must
+// cut across the earlier tree: no path lost, none taken twice.
+
+type trees struct {
+	*comparison
+	index map[indexKey][]*position
+}
+
+// indexKey finds earlier positions by their steps and, at most, one more trait.
+type indexKey struct {
+	depth     int
+	rulesHash uint64
+	guardHash uint64
+	node      kcfg.NodeID
+	config    *term.Term
+	trait     uint8
+}
+
+func keysOf(p *position, guardHash uint64) [4]indexKey {
+	var keys [4]indexKey
+	for i := range keys {
+		keys[i] = indexKey{depth: p.depth, rulesHash: p.rulesHash, trait: uint8(i)}
+	}
+	keys[0].node, keys[1].guardHash, keys[2].config = p.node.ID, guardHash, p.state.Config
+	if p.merge != nil {
+		keys[0].guardHash = guardHash // one node, many cases
+	}
+	return keys
+}
+
+func (c *comparison) compareTrees(before, after *tree) {
+	if !c.sameSteps(before, after) {
+		return
+	}
+	t := &trees{c, make(map[indexKey][]*position, 4*len(after.positions))}
+	wanted := map[indexKey]bool{}
+	for _, p := range after.positions {
+		wanted[keysOf(p, 0)[3]] = true
+	}
+	for _, p := range before.positions {
+		if keys := keysOf(p, p.guardHash); wanted[keys[3]] {
+			for _, key := range keys {
+				t.index[key] = append(t.index[key], p)
+			}
+		}
+	}
+	t.compareStage(before.positions[0], after.positions[0])
+}
+
+// sameSteps checks that both trees end after the same runs of steps.
+func (c *comparison) sameSteps(before, after *tree) bool {
+	unmatched := func(these, those *tree) *position {
+		runs := map[indexKey]bool{}
+		for _, end := range those.ends {
+			runs[keysOf(end, 0)[3]] = true
+		}
+		if i := slices.IndexFunc(these.ends, func(end *position) bool { return !runs[keysOf(end, 0)[3]] }); i >= 0 {
+			return these.ends[i]
+		}
+		return nil
+	}
+	extra, missing := unmatched(after, before), unmatched(before, after)
+	if extra == nil && missing == nil {
+		return true
+	}
+	// Trees that were cut at different nodes may yet mean the same.
+	verdict := smt.Refuted
+	if extra != nil && c.isLoneAnchor(extra, c.after, c.before) || missing != nil && c.isLoneAnchor(missing, c.before, c.after) {
+		verdict = smt.Undecided
+	}
+	a, root := c.argue(after.positions[0].node.ID), before.positions[0].node.ID
+	if extra != nil {
+		a.fail(verdict, extra.node.ID, "no path from node %d of the earlier proof ends after the same %d steps, by the same rules", root, extra.depth)
+	} else {
+		a.fail(verdict, a.from, "no path from it ends after the %d steps that lead to node %d of the earlier proof, by the same rules", missing.depth, missing.node.ID)
+	}
+	return a.record()
+}
+
+func (c *comparison) isLoneAnchor(end *position, own, other *side) bool {
+	id := end.node.ID
+	return own.anchors[id] && own.marks[id] == nil && own.Graph.Successor(id) != nil && !own.hasTwin(id, other)
+}
+
+func (t *trees) compareStage(earlier, later *position) {
+	exits := appendExits(nil, later)
+	counterparts, taken := make([]*position, len(exits)), map[*position]bool{}
+	for i, exit := range exits {
+		if t.stopped() {
+			return
+		}
+		counterparts[i] = t.findCounterpart(earlier, later, exit, taken)
+		taken[counterparts[i]] = true
+	}
+	if !slices.Contains(counterparts, nil) {
+		t.checkCut(earlier, later, counterparts)
+	}
+	for i, exit := range exits {
+		if counterparts[i] != nil && exit != later && exit.step != nil {
+			t.compareStage(counterparts[i], exit)
+		}
+	}
+}
+
+// appendExits adds the ends that splits lead to, and the arrivals of the first edges.
+func appendExits(exits []*position, p *position) []*position {
+	if p.isEnd {
+		return append(exits, p)
+	}
+	for _, child := range p.children {
+		if child.step != nil {
+			exits = append(exits, child)
+		} else {
+			exits = appendExits(exits, child)
+		}
+	}
+	return exits
+}
+
+// candidates yields earlier positions that took the exit's steps, the likeliest
+// first, each with the rank of its likelihood.
+func (t *trees) candidates(earlier, later, exit *position) iter.Seq2[int, *position] {
+	return func(yield func(int, *position) bool) {
+		for rank, key := range keysOf(exit, earlier.guardHash+exit.guardHash-later.guardHash) {
+			found := t.index[key]
+			first, _ := slices.BinarySearchFunc(found, earlier.firstEnd, func(p *position, end int) int { return cmp.Compare(p.firstEnd, end) })
+			for _, p := range found[first:] {
+				if p.firstEnd >= earlier.lastEnd {
+					break
+				}
+				if earlier.isAbove(p) && !yield(rank, p) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (t *trees) findCounterpart(earlier, later, exit *position, taken map[*position]bool) *position {
+	const mostAttempts = 200
+	isEnd := exit == later || exit.step == nil
+	tried := map[*position]bool{}
+	var best *simulation
+	for rank, candidate := range t.candidates(earlier, later, exit) {
+		if taken[candidate] || tried[candidate] || isEnd && !candidate.isEnd {
+			continue
+		}
+		if best != nil && best.sameCondition && rank > 1 {
+			break
+		}
+		if tried[candidate] = true; len(tried) > mostAttempts {
+			if !best.sameCondition {
+				best.failure.Verdict = smt.Undecided
+			}
+			break
+		}
+		s := t.simulate(candidate.pathFrom(earlier), exit.pathFrom(later))
+		if s.holds() {
+			s.commit()
+			return candidate
+		}
+		// A refutation stands only if no candidate as good is left undecided.
+		if best == nil || s.sameCondition && !best.sameCondition ||
+			s.sameCondition == best.sameCondition && s.failure.Verdict == smt.Undecided && best.failure.Verdict == smt.Refuted {
+			best = s
+		}
+	}
+	if best == nil {
+		best = &simulation{argument: t.argue(later.node.ID)}
+		best.fail(smt.Undecided, exit.node.ID, "the earlier proof has no node of its own to compare it with, %d steps below node %d",
+			exit.depth-later.depth, earlier.node.ID)
+	}
+	best.record()
+	return nil
+}
+
+// checkCut checks that every end below earlier lies below exactly one counterpart.
+func (t *trees) checkCut(earlier, later *position, counterparts []*position) {
+	next := earlier.firstEnd
+	for _, p := range slices.SortedFunc(slices.Values(counterparts), func(a, b *position) int { return cmp.Compare(a.firstEnd, b.firstEnd) }) {
+		if p.firstEnd < next {
+			t.report(smt.Undecided, later.node.ID, "two of its branches stand for the same path through node %d of the earlier proof", p.node.ID)
+			return
+		}
+		if p.firstEnd > next {
+			break
+		}
+		next = p.lastEnd
+	}
+	if next == earlier.lastEnd {
+		return
+	}
+	lost := earlier
+	for !lost.isEnd {
+		lost = lost.children[slices.IndexFunc(lost.children, func(p *position) bool { return next < p.lastEnd })]
+	}
+	a := t.argue(later.node.ID)
+	fault := fmt.Sprintf("the path to node %d of the earlier proof is lost", lost.node.ID)
+	reachable := t.Implies(later.state.Constraints, term.Not(term.And(lost.pathFrom(earlier).guards()...)))
+	if reachable.Verdict == smt.Refuted {
+		a.demand(later.node.ID, fault, reachable)
+	}
+	a.fail(smt.Refuted, later.node.ID, "%s", fault)
+	a.record()
+}
