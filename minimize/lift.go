@@ -18,7 +18,6 @@ import (
 //	A --m--> B --c--> C      becomes      A --c--> A∧c --m--> C
 type run struct {
 	start term.CTerm
-	vars  term.Vars // of start
 	// csubst leads from the region's top to start.
 	csubst *term.CSubst
 	depth  int
@@ -34,9 +33,6 @@ func (r run) along(edge *kcfg.Edge) run {
 func (r run) narrowed(by term.CSubst) run {
 	csubst := then(r.csubst, by)
 	r.start, r.csubst = by.Apply(r.start), &csubst
-	if by.Subst.Trim() != nil {
-		r.vars = r.start.Vars()
-	}
 	return r
 }
 
@@ -55,7 +51,7 @@ func (r *region) follow(current run, at kcfg.NodeID) {
 		if !ok || edge.IsMerged() || current.depth+edge.Cases[0].Depth > kcfg.MaxDepth {
 			break
 		}
-		if reason := Captures(current.vars, node.CTerm, r.Graph.Node(edge.Target).CTerm); reason != "" {
+		if reason := Captures(current.start, node.CTerm, r.Graph.Node(edge.Target).CTerm); reason != "" {
 			r.Explain(at, reason)
 			break
 		}
@@ -73,7 +69,7 @@ func (r *region) lifts(current run, node *kcfg.Node, split *kcfg.Split) bool {
 	if Flattens(r.Graph, node, split) {
 		conditions := make([]*term.Term, len(split.Branches))
 		for i, branch := range split.Branches {
-			conditions[i] = term.And(branch.CSubst.Condition(current.vars)...)
+			conditions[i] = term.And(branch.CSubst.Condition(term.FreeVars(node.Config))...)
 		}
 		reason = WhyNotLifted(r.Prover, current.start, node.CTerm, conditions)
 	}
@@ -101,11 +97,17 @@ func WhyNotLifted(prover *smt.Prover, source, target term.CTerm, conditions []*t
 	return fmt.Sprintf("its split stays below an edge whose assumptions it may need to cover its source (%s)", coverage.Reason)
 }
 
-// Captures says why the edge from source to target cannot start at a state with
-// these variables, or returns "" if it can: a new variable would become an old one.
-func Captures(vars term.Vars, source, target term.CTerm) string {
-	if reused := target.Vars().Minus(source.Vars()).Common(vars); len(reused) > 0 {
-		return fmt.Sprintf("its edge introduces a variable %s, and an earlier node has another of that name", reused[0].Name())
+// Captures says why the edge from source to target cannot begin at start instead,
+// or returns "" if it can: a new variable would become an old one.
+func Captures(start, source, target term.CTerm) string {
+	introduced := target.Vars().Minus(source.Vars())
+	if len(introduced) == 0 {
+		return ""
+	}
+	for _, v := range introduced.Common(start.Vars()) {
+		if !kcfg.IsPlaceholder(v.Name(), start, target) {
+			return fmt.Sprintf("its edge introduces a variable %s, and an earlier node has another of that name", v.Name())
+		}
 	}
 	return ""
 }

@@ -11,13 +11,13 @@ import (
 // region is all that lies between one node that stays and the next ones. It
 // becomes at most one split, and one edge below each branch:
 //
-//	      A                      A
-//	      |                 c1 / | \ c2 ∧ c4
-//	      B                  A1  A2  A3
-//	  c1 / \ c2              |   |   |
-//	    C   D      becomes   C   E   F
-//	    c3 / \ c4
-//	      E   F
+//	    A                      A
+//	    |                 c1 / | \ c2 ∧ c4
+//	    B                  A1  A2  A3
+//	c1 / \ c2              |   |   |
+//	  C   D      becomes   C   E   F
+//	  c3 / \ c4
+//	    E   F
 type region struct {
 	*transform.Draft
 	top     *kcfg.Node
@@ -94,7 +94,7 @@ func (r *region) descend(node *kcfg.Node, csubst *term.CSubst) {
 		}
 	case *kcfg.Edge:
 		if !successor.IsMerged() {
-			r.follow(run{start: node.CTerm, vars: node.Vars(), csubst: csubst}.along(successor), successor.Target)
+			r.follow(run{start: node.CTerm, csubst: csubst}.along(successor), successor.Target)
 		}
 	}
 	switch added := r.arms[found:]; {

@@ -24,7 +24,7 @@ func (p *pusher) fuse(source *kcfg.Node) bool {
 	}
 	middle, merged := p.Graph.Node(upper.Target), p.Graph.Node(lower.Target)
 	if minimize.WhyNotLifted(p.Prover, source.CTerm, middle.CTerm, lower.Conditions()) != "" ||
-		minimize.Captures(source.Vars(), middle.CTerm, merged.CTerm) != "" ||
+		minimize.Captures(source.CTerm, middle.CTerm, merged.CTerm) != "" ||
 		p.Prover.Exhaustive(source.Constraints, lower.Conditions()).Verdict != smt.Proved ||
 		!p.staysDefined(source, merged, middle) {
 		return false

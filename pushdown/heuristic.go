@@ -24,7 +24,9 @@ func newHeuristic(p *proof.Proof, options Options) (*heuristic, error) {
 	h := &heuristic{Options: options, answers: map[[2]*kcfg.Node]bool{}}
 	for _, name := range options.MergeOn {
 		label := "<" + strings.Trim(name, "<> ") + ">"
-		has := func(id kcfg.NodeID) bool { return p.Graph.Node(id).Config != nil && p.Graph.Node(id).Cells(label) != nil }
+		has := func(id kcfg.NodeID) bool {
+			return p.Graph.Node(id).Config != nil && p.Graph.Node(id).Cells(label) != nil
+		}
 		if p.Graph != nil && !slices.ContainsFunc(p.Graph.IDs(), has) {
 			return nil, fmt.Errorf("cannot merge on %s: %w", term.Printable(label), ErrNoSuchCell)
 		}

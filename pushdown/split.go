@@ -13,8 +13,9 @@ import (
 // site is a split at which branches are being merged.
 type site struct {
 	*pusher
-	source *kcfg.Node
-	vars   term.Vars
+	source       *kcfg.Node
+	vars         term.Vars
+	isMergedNode bool
 	// arms has the branches, with those of nested splits in their place.
 	arms   []arm
 	nested []kcfg.NodeID
@@ -34,6 +35,7 @@ func (p *pusher) pushSplit(source, from *kcfg.Node) bool {
 	if !ok {
 		return false
 	}
+	s.isMergedNode = inherited != nil
 	for i, branch := range split.Branches {
 		a := p.branchArm(s.vars, branch)
 		if inherited != nil {
@@ -130,7 +132,7 @@ func (s *site) whyApart(a arm) (kcfg.NodeID, string) {
 	case s.IsHeld(end.ID) || !end.Config.IsCell():
 		return end.ID, "it is not a configuration"
 	}
-	return a.head, minimize.Captures(s.vars, head.CTerm, end.CTerm)
+	return a.head, minimize.Captures(s.source.CTerm, head.CTerm, end.CTerm)
 }
 
 // groupKey is what the members of a group must agree on.
@@ -146,11 +148,12 @@ func (s *site) groups() [][]int {
 	var eligible []int
 	arrivals := map[kcfg.NodeID]int{}
 	for i, a := range s.arms {
-		if node, reason := s.whyApart(a); reason != "" {
-			s.Explain(node, reason)
-		} else {
+		switch node, reason := s.whyApart(a); {
+		case reason == "":
 			eligible = append(eligible, i)
 			arrivals[a.edge.Target]++
+		case a.edge != nil || !s.isMergedNode: // else it is the end of a merged case
+			s.Explain(node, reason)
 		}
 	}
 	var groups [][]int

@@ -95,7 +95,9 @@ func (l *ledger) report(verdict smt.Verdict, node kcfg.NodeID, format string, ar
 	a.record()
 }
 
-func (l *ledger) stopped() bool { return len(l.findings) >= mostFindings || l.err != nil || l.Err() != nil }
+func (l *ledger) stopped() bool {
+	return len(l.findings) >= mostFindings || l.err != nil || l.Err() != nil
+}
 
 func (l *ledger) emit(o obligation) {
 	if l.emitDir == "" || l.err != nil {

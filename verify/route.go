@@ -56,4 +56,3 @@ func (c *comparison) route(s *side, m *merge, node *kcfg.Node, arms int, guardOf
 	a.record()
 	return r
 }
-

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
 )
@@ -170,8 +171,10 @@ func (s *simulation) checkSkipped(source *position) {
 	for i := len(starts); i < len(s.earlier) && s.holds(); i++ {
 		p := s.earlier[i]
 		introduced := p.variables().Union(term.FreeVars(p.guard...)).Minus(p.parent.variables())
-		if clash := introduced.Common(given); len(clash) > 0 {
-			s.fail(smt.Refuted, source.node.ID, "it has the variable %s, which is new in node %d of the earlier proof", clash[0].Name(), p.node.ID)
+		for _, v := range introduced.Common(given) {
+			if !kcfg.IsPlaceholder(v.Name(), source.node.And(s.later.last().guard...), p.state) {
+				s.fail(smt.Refuted, source.node.ID, "it has the variable %s, which is new in node %d of the earlier proof", v.Name(), p.node.ID)
+			}
 		}
 		if i+1 < len(s.earlier) && !p.liftChecked && (len(p.children) > 1 || len(p.children[0].guard) > 0) {
 			s.checkLifted(starts, s.earlier[:i+1])
