@@ -1,0 +1,282 @@
+package explore
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// conclude turns the last pass into a result. exhausted says that it ran to its end.
+func (p *pass) conclude(exhausted bool) (*Result, error) {
+	if err := p.keepDiscoveries(keepAll); err != nil {
+		return nil, err
+	}
+	r := &Result{Assumptions: p.assumptions(), pass: p}
+	computed := p.computed
+	p.reuseAll = true
+	if err := p.examine(r); errors.As(err, new(interruption)) {
+		p.cut(err.Error())
+	} else if err != nil {
+		return nil, err
+	}
+
+	for _, m := range []Mechanism{AgreeingOrderings, OrderingCap} {
+		if n := p.skipped[m]; n > 0 {
+			exhausted = false
+			p.cut(fmt.Sprintf("the heuristic %q skipped %s", m, count(n, "choice")))
+		}
+	}
+	if len(p.divergences) > 0 {
+		p.cut("it did not go past a suspected divergence")
+	}
+	loops, fates, err := p.survey(p.ownFates, exhausted)
+	if err != nil {
+		return nil, err
+	}
+	fateOf := func(id uint32) fate {
+		if fates != nil {
+			return fates[id]
+		}
+		return p.walkFate(id, p.ownFates, loops)
+	}
+	if err := p.addOutcomes(r, fateOf); err != nil {
+		return nil, err
+	}
+	if err := p.addFindings(r, loops); err != nil {
+		return nil, err
+	}
+	r.Cuts, r.Complete = p.cuts, len(p.cuts) == 0
+	p.fillStats(&r.Stats, computed)
+	return r, nil
+}
+
+func (p *pass) cut(reason string) {
+	if !slices.Contains(p.cuts, reason) {
+		p.cuts = append(p.cuts, reason)
+	}
+}
+
+// examine runs the checks that need more of the user's code.
+func (p *pass) examine(r *Result) error {
+	for _, id := range p.notable {
+		if !p.has(id, converged) {
+			continue
+		}
+		if err := p.examineOutcome(id); err != nil {
+			return err
+		}
+	}
+	// Those of an earlier pass that this one did not get to.
+	for _, e := range p.found.endings {
+		if e.pass != p.passes && e.path != nil {
+			if err := p.checkFinals(e.path[len(e.path)-1], func(f finding, t *task) { p.sightOn(f, t, e.route) }); err != nil {
+				return err
+			}
+		}
+	}
+	for _, rec := range p.reconcilers {
+		idempotent, err := p.audit(rec)
+		if err != nil {
+			return err
+		}
+		if idempotent && len(rec.witnesses) > 0 {
+			r.Idempotent = append(r.Idempotent, rec.Name)
+		}
+	}
+	return nil
+}
+
+func (p *pass) checkFinals(s state, found func(finding, *task)) error {
+	for _, t := range p.finals {
+		tr, err := p.transition(t, s)
+		if err != nil {
+			return err
+		}
+		for _, f := range tr.plain.findings {
+			found(f, t)
+		}
+	}
+	return nil
+}
+
+// muchLater stands for "whenever its timer fires".
+const muchLater = 10 * 365 * 24 * time.Hour
+
+func (p *pass) examineOutcome(id uint32) error {
+	s := p.state(id)
+	if err := p.checkFinals(s, func(f finding, t *task) { p.sight(f, id, t, nil) }); err != nil {
+		return err
+	}
+	pending := p.pendingIn(s)
+	for _, t := range p.tasks {
+		if t.kind != reconcileTask {
+			continue
+		}
+		if stamps, err := p.stampsTime(t, s); err != nil {
+			return err
+		} else if stamps != nil {
+			message := fmt.Sprintf("%s writes again whenever a second has passed: %s", t.Task, stamps.Key)
+			p.sight(finding{problem: AlwaysWrites, message: message}, id, t, nil)
+			continue
+		}
+		if !pending.has(t.id) {
+			continue
+		}
+		if _, wrote, err := p.probe(t, p.later(s, muchLater)); err != nil {
+			return err
+		} else if wrote {
+			p.cut(fmt.Sprintf("%s would write again if more time passed (the clock may advance %s)", t.Task, count(p.solo.maxAdvances, "time")))
+		}
+	}
+	return nil
+}
+
+// stampsTime looks for what a fixed clock hides: t writes a second later, is
+// then content, and writes again after another second.
+func (m *model) stampsTime(t *task, s state) (*Change, error) {
+	s, wrote, err := m.probe(t, m.later(s, time.Second))
+	if !wrote {
+		return nil, err
+	}
+	if _, wrote, err = m.probe(t, s); wrote || err != nil {
+		return nil, err
+	}
+	tr, err := m.transition(t, m.later(s, time.Second))
+	if err != nil || len(tr.plain.step.Changes) == 0 {
+		return nil, err
+	}
+	return &tr.plain.step.Changes[0], nil
+}
+
+func (p *pass) addOutcomes(r *Result, fateOf func(uint32) fate) error {
+	endings := slices.DeleteFunc(slices.Clone(p.found.endings), func(e *ending) bool { return e.path == nil })
+	for _, e := range endings {
+		last := e.path[len(e.path)-1]
+		o := Outcome{Objects: p.objects(last), path: e.path, canonical: p.canonical(p.objects(last))}
+		var err error
+		if o.Stuck, o.Polling, err = p.unfinished(last); err != nil {
+			return err
+		}
+		if o.Schedule, err = p.schedule(e.path); err != nil {
+			return err
+		}
+		// Time that passed to no effect is no part of the story.
+		for n := len(o.Schedule); n > 0 && o.Schedule[n-1].Task == (Task{}); n-- {
+			o.Schedule = o.Schedule[:n-1]
+		}
+		for i := len(o.Schedule); i > 0 && len(p.cuts) == 0 && len(endings) > 1; i-- {
+			before, _ := p.lookup(p.pad(e.path[i-1]))
+			if fateOf(before) != e.fate {
+				after, _ := p.lookup(p.pad(e.path[i]))
+				o.Schedule[i-1].Decisive = fateOf(after) == e.fate
+				break
+			}
+		}
+		r.Outcomes = append(r.Outcomes, o)
+	}
+	slices.SortStableFunc(r.Outcomes, func(a, b Outcome) int {
+		return cmp.Or(cmp.Compare(len(a.Schedule), len(b.Schedule)), slices.Compare(a.Schedule.Names(), b.Schedule.Names()))
+	})
+	r.Differences = differences(r.Outcomes)
+	return nil
+}
+
+func (p *pass) addFindings(r *Result, loops []*loop) error {
+	for _, f := range p.initial.findings {
+		r.Findings = append(r.Findings, Finding{Problem: f.problem, Message: f.message, Stack: f.stack, Objects: p.objects(p.first), path: []state{p.first}})
+	}
+	for _, seen := range p.found.sightings {
+		f := Finding{Problem: seen.problem, Message: seen.message, Stack: seen.stack, Tasks: []Task{seen.task.Task}}
+		if err := p.locate(&f, seen.path, len(seen.path)-1); err != nil {
+			return err
+		}
+		if seen.move != nil {
+			f.Schedule = append(f.Schedule, seen.move.step)
+			f.path = append(slices.Clip(f.path), p.after(f.path[len(f.path)-1], seen.move.patches))
+			f.Objects = p.objects(f.path[len(f.path)-1])
+		}
+		r.Findings = append(r.Findings, f)
+	}
+	named := map[string]bool{}
+	for _, o := range r.Outcomes {
+		for _, step := range o.Stuck {
+			if message := step.Name + " fails for ever: " + step.Error; !named[message] {
+				named[message] = true
+				r.Findings = append(r.Findings, Finding{Problem: Stuck, Message: message, Tasks: []Task{step.Task},
+					Schedule: append(slices.Clip(o.Schedule), step), Objects: o.Objects, path: o.path})
+			}
+		}
+	}
+	cycles, err := p.loopFindings(loops)
+	if err != nil {
+		return err
+	}
+	divergences, err := p.divergenceFindings()
+	r.Findings = slices.Concat(r.Findings, cycles, divergences)
+	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Problem, b.Problem), cmp.Compare(len(a.Schedule), len(b.Schedule)))
+	})
+	return err
+}
+
+// locate sets where a finding is: at path[at], with the rest of the path as its cycle.
+func (s *search) locate(f *Finding, path []state, at int) error {
+	steps, err := s.schedule(path)
+	if err == nil {
+		f.Schedule, f.Cycle, f.Objects, f.path = steps[:at:at], steps[at:], s.objects(path[at]), path
+	}
+	return err
+}
+
+func (s *search) schedule(path []state) (Schedule, error) {
+	steps := make(Schedule, len(path)-1)
+	for i := range steps {
+		mv, err := s.solo.between(path[i], path[i+1])
+		if err != nil {
+			return nil, err
+		}
+		steps[i] = mv.step
+	}
+	return steps, nil
+}
+
+func (p *pass) fillStats(stats *Stats, computed [2]int) {
+	noOps, writes := max(0, p.hits[noOpHit]-computed[noOpHit]), max(0, p.hits[writingHit]-computed[writingHit])
+	saved := p.skipped
+	saved[DuplicateStates], saved[Lineages], saved[CommutingReconcilers] = p.saved.duplicates, p.saved.lineages, p.saved.commuted
+	saved[NoOpCache], saved[SuccessorMemo], saved[StableReconcilers] = noOps, writes, noOps+writes
+	saved[EquivalentOutcomes] = len(p.ownFates)
+	for _, e := range p.found.endings {
+		if e.pass == p.passes {
+			saved[EquivalentOutcomes]--
+		}
+	}
+	*stats = Stats{States: int(p.count), Passes: p.passes, Reconciles: p.reconciles(), Saved: saved, Elapsed: time.Since(p.started)}
+	for _, r := range p.reconcilers {
+		stats.Rechecks += r.sampler.rechecks
+	}
+}
+
+func (s *search) assumptions() []string {
+	list := []string{"reconciles are deterministic and have no private memory"}
+	for _, r := range s.sys.Reconcilers {
+		if r.Faults.Crashes > 0 {
+			list = append(list, fmt.Sprintf("%s crashes at most %s", r.Name, count(r.Faults.Crashes, "time")))
+		}
+		if r.Faults.Interleavings > 0 {
+			list = append(list, fmt.Sprintf("%s is interrupted at most %s", r.Name, count(r.Faults.Interleavings, "time")))
+		}
+	}
+	for _, c := range s.caches {
+		list = append(list, fmt.Sprintf("the %s cache of %s lags at most %s and restarts at most %s, by up to %s",
+			c.Kind, c.owner.Name, count(c.Lags, "time"), count(c.Restarts, "time"), count(c.Depth, "write")))
+	}
+	fresh := "reconciles are atomic and reads are fresh"
+	if len(list) > 1 {
+		fresh = "otherwise " + fresh
+	}
+	list = append(list, fresh, "time passes only at rest, at most "+count(s.solo.maxAdvances, "time"))
+	return append(list, s.sys.Assumptions...)
+}

@@ -1,0 +1,180 @@
+package explore
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// MaxGraphStates is the largest search for which FullGraph builds a graph.
+const MaxGraphStates = 100_000
+
+// Graph returns the schedules of all outcomes and findings as a KCFG: an edge
+// for each step, and an ndbranch wherever they part. A node's cells are <k>,
+// the step that an ndbranch chose, <objects>, <pending>, <time> and <faults>.
+// The aliases are init, outcome-1, finding-1 and so on.
+//
+// Graph and FullGraph run no user code, and are not safe for concurrent use.
+func (r *Result) Graph() (*kcfg.Graph, error) { return r.graph(false) }
+
+// FullGraph is Graph with every state and step of the last pass.
+func (r *Result) FullGraph() (*kcfg.Graph, error) {
+	if r.Stats.States > MaxGraphStates {
+		return nil, fmt.Errorf("%d states are too many for a graph: the limit is %d", r.Stats.States, MaxGraphStates)
+	}
+	return r.graph(true)
+}
+
+func (r *Result) graph(full bool) (*kcfg.Graph, error) {
+	p := r.pass
+	if p == nil {
+		return nil, errors.New("the search was stopped before its first state")
+	}
+	b := graphBuilder{pass: p, graph: kcfg.New(), ids: map[*term.Term]kcfg.NodeID{}, steps: map[kcfg.NodeID][]graphStep{}}
+	b.graph.Aliases = map[string]kcfg.NodeID{"init": b.node(p.first)}
+	for i, o := range r.Outcomes {
+		path := o.path[:len(o.Schedule)+1]
+		if full {
+			path = o.path
+		}
+		id := b.follow(path)
+		b.graph.Aliases[fmt.Sprint("outcome-", i+1)] = id
+		b.graph.Mark(id, kcfg.Attrs{Terminal: len(o.Stuck) == 0, Stuck: len(o.Stuck) > 0})
+	}
+	for i, f := range r.Findings {
+		if f.Problem == Stuck {
+			continue // it is an outcome
+		}
+		b.follow(f.path)
+		b.graph.Aliases[fmt.Sprint("finding-", i+1)] = b.node(f.path[len(f.Schedule)])
+	}
+	for id := uint32(0); full && id < p.count; id++ {
+		targets, flags := p.targets(id)
+		for _, to := range targets {
+			b.follow([]state{p.state(id), p.state(to &^ faultEdge)})
+		}
+		if flags&converged != 0 {
+			stuck := p.found.endings[p.ownFates[id]-1].stuck != ""
+			b.graph.Mark(b.node(p.state(id)), kcfg.Attrs{Terminal: !stuck, Stuck: stuck})
+		}
+	}
+	b.link()
+	return b.graph, b.err
+}
+
+type graphBuilder struct {
+	*pass
+	graph *kcfg.Graph
+	ids   map[*term.Term]kcfg.NodeID
+	steps map[kcfg.NodeID][]graphStep
+	err   error
+}
+
+type graphStep struct {
+	name string
+	to   kcfg.NodeID
+}
+
+func (b *graphBuilder) node(s state) kcfg.NodeID {
+	config := b.config(b.pad(s))
+	id, ok := b.ids[config]
+	if !ok {
+		id = b.graph.Add(term.CTerm{Config: config})
+		b.ids[config] = id
+	}
+	return id
+}
+
+// follow adds the steps of a path, and returns its last node.
+func (b *graphBuilder) follow(path []state) kcfg.NodeID {
+	from := b.node(path[0])
+	for i, s := range path[1:] {
+		to := b.node(s)
+		if to != from && !slices.ContainsFunc(b.steps[from], func(s graphStep) bool { return s.to == to }) {
+			mv, err := b.solo.between(path[i], s)
+			if b.err = cmp.Or(b.err, err); err == nil {
+				b.steps[from] = append(b.steps[from], graphStep{mv.step.Name, to})
+			}
+		}
+		from = to
+	}
+	return from
+}
+
+func (b *graphBuilder) link() {
+	for _, id := range b.graph.IDs() {
+		steps := b.steps[id]
+		if len(steps) == 1 {
+			b.graph.Link(id, kcfg.NewEdge(steps[0].to, 1, steps[0].name))
+		}
+		if len(steps) < 2 {
+			continue
+		}
+		config, branch := b.graph.Node(id).Config, &kcfg.NDBranch{}
+		for _, step := range steps {
+			cells := slices.Clone(config.Args())
+			cells[0] = term.Apply("<k>", term.Seq(Encode(step.name)))
+			choice := b.graph.Add(term.CTerm{Config: config.WithArgs(cells...)})
+			b.graph.Link(choice, kcfg.NewEdge(step.to, 1, step.name))
+			branch.Choices, branch.Rules = append(branch.Choices, choice), append(branch.Rules, step.name)
+		}
+		b.graph.Link(id, branch)
+	}
+}
+
+// config writes out a whole state, so that different states get different nodes.
+func (m *model) config(s state) *term.Term {
+	var names []string
+	for id := range m.pendingIn(s).all() {
+		if t := m.tasks[id]; t.kind != invariantTask && t.kind != restartTask {
+			names = append(names, t.Task.String())
+		}
+	}
+	slices.Sort(names)
+	var pending []*term.Term
+	for _, name := range names {
+		pending = append(pending, term.Apply(kSet.Element, Encode(name)))
+	}
+	clock := m.times.values[m.clock.in(s)]
+	return term.Apply("<generatedTop>",
+		term.Apply("<k>", term.Seq()),
+		m.objects(s).cell(),
+		term.Apply("<pending>", kSet.Join(pending)),
+		term.Apply("<time>", Encode(map[string]any{"now": clock.now.String(), "advances": clock.advances})),
+		term.Apply("<faults>", Encode(m.faultsIn(s))))
+}
+
+func (m *model) faultsIn(s state) map[string]any {
+	faults := map[string]any{}
+	note := func(v *variable, name ...string) {
+		if v != nil && v.in(s) != 0 {
+			faults[strings.Join(name, " ")] = int(v.in(s))
+		}
+	}
+	for _, r := range m.reconcilers {
+		note(r.crashes, r.Name, "crashes")
+		note(r.interleavings, r.Name, "interruptions")
+	}
+	for id := range m.pendingIn(s).all() {
+		if t := m.tasks[id]; t.kind == resumeTask {
+			note(t.pause, t.twin.Task.String(), "waits at point")
+		}
+	}
+	for _, c := range m.caches {
+		note(c.lags, c.owner.Name, c.Kind, "lags")
+		note(c.restarts, c.owner.Name, c.Kind, "restarts")
+		if log := c.logs.values[c.log.in(s)]; len(log.changes) > 0 {
+			var writes []any
+			for _, ch := range log.changes {
+				writes = append(writes, fmt.Sprintf("%s: version %d to %d", ch.slot.key.Name, ch.old, ch.new))
+			}
+			faults[c.owner.Name+" "+c.Kind+" cache"] = map[string]any{"behind": log.behind, "latest writes": writes}
+		}
+	}
+	return faults
+}

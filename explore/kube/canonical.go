@@ -1,0 +1,148 @@
+package kube
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kcfgtool/kcfgtool/explore"
+	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+var (
+	serverFields   = []string{"metadata.resourceVersion", "metadata.managedFields", "metadata.creationTimestamp", "metadata.generation"}
+	conditionTimes = []string{"lastTransitionTime", "lastUpdateTime", "lastProbeTime", "lastHeartbeatTime"}
+	randomSuffix   = regexp.MustCompile(`^[bcdfghjklmnpqrstvwxz2456789]{5}$`)
+)
+
+// A rewriter copies an object without some of its fields, and with some names replaced.
+type rewriter struct {
+	drop       func(field, name string) bool
+	rename     func(string) string
+	generation any
+}
+
+func (r *rewriter) copy(field string, value any) any {
+	switch value := value.(type) {
+	case string:
+		return r.rename(value)
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = r.copy(field, item)
+		}
+		return items
+	case map[string]any:
+		fields := make(map[string]any, len(value))
+		for name, v := range value {
+			switch child := strings.TrimPrefix(field+"."+name, "."); {
+			case r.drop(child, name):
+			case name == "observedGeneration" && !strings.HasPrefix(child, "spec."):
+				fields[name] = "not the generation"
+				if v == r.generation {
+					fields[name] = "the generation"
+				}
+			default:
+				fields[r.rename(name)] = r.copy(child, v)
+			}
+		}
+		return fields
+	}
+	return value
+}
+
+func (r rewriter) object(o *apiserver.Object) map[string]any {
+	r.generation = metadataOf(o.Fields())["generation"]
+	return r.copy("", o.Fields()).(map[string]any)
+}
+
+// shape is an object but for its generation.
+func (c *catalog) shape(value *term.Term) *term.Term {
+	o := c.object(value)
+	if metadataOf(o.Fields())["generation"] == nil {
+		return value
+	}
+	return explore.Encode(rewriter{
+		drop: func(field, _ string) bool {
+			return field == "metadata.generation" || field == "metadata.resourceVersion"
+		},
+		rename: func(s string) string { return s },
+	}.object(o))
+}
+
+// canonical drops what the server stamps on objects, and gives uids and
+// generated names spellings that do not depend on the order of creation.
+func (c *catalog) canonical(objects explore.Objects, ignore []string) explore.Objects {
+	var all, generated []*apiserver.Object
+	for _, key := range objects.Keys() {
+		o := c.object(objects[key])
+		if all = append(all, o); generatedPrefix(o) != "" {
+			generated = append(generated, o)
+		}
+	}
+	// Generated names are numbered in the order of their objects' content, taken without the numbers.
+	names := map[*apiserver.Object]string{}
+	for _, o := range generated {
+		names[o] = generatedPrefix(o) + "(generated)"
+	}
+	content, masked := map[*apiserver.Object]uint64{}, renamer(all, names)
+	for _, o := range generated {
+		content[o] = essence(o, masked, ignore).Hash()
+	}
+	slices.SortStableFunc(generated, func(a, b *apiserver.Object) int { return cmp.Compare(content[a], content[b]) })
+	used := map[string]int{}
+	for _, o := range generated {
+		prefix := generatedPrefix(o)
+		used[prefix]++
+		names[o] = fmt.Sprintf("%s(generated %d)", prefix, used[prefix])
+	}
+
+	canonical, rename := explore.Objects{}, renamer(all, names)
+	for _, o := range all {
+		key := keyOf(o.Key())
+		key.Name = rename(key.Name)
+		canonical[key] = essence(o, rename, ignore)
+	}
+	return canonical
+}
+
+func generatedPrefix(o *apiserver.Object) string {
+	prefix, _ := metadataOf(o.Fields())["generateName"].(string)
+	if suffix, ok := strings.CutPrefix(o.Key().Name, prefix); prefix == "" || !ok || !randomSuffix.MatchString(suffix) {
+		return ""
+	}
+	return prefix
+}
+
+func renamer(all []*apiserver.Object, names map[*apiserver.Object]string) func(string) string {
+	var pairs []string
+	for _, o := range all {
+		if name := names[o]; name != "" {
+			pairs = append(pairs, o.Key().Name, name)
+		}
+	}
+	byName := strings.NewReplacer(pairs...)
+	for _, o := range all {
+		// A short uid, as a test may give, could be part of any text.
+		if uid := string(o.UID()); len(uid) == len("00000000-0000-0000-0000-000000000000") {
+			pairs = append(pairs, uid, "(uid of "+byName.Replace(o.Key().String())+")")
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace
+}
+
+func essence(o *apiserver.Object, rename func(string) string, ignore []string) *term.Term {
+	kind := o.Key().Kind.Kind
+	fields := rewriter{rename: rename, drop: func(field, name string) bool {
+		return slices.Contains(serverFields, field) ||
+			slices.Contains(conditionTimes, name) && strings.HasPrefix(field, "status.") && strings.HasSuffix(field, "onditions."+name) ||
+			slices.Contains(ignore, field) || len(ignore) > 0 && slices.Contains(ignore, kind+":"+field)
+	}}.object(o)
+	if metadata := metadataOf(fields); metadata["deletionTimestamp"] != nil {
+		metadata["deletionTimestamp"] = "(set)"
+	}
+	return explore.Encode(fields)
+}

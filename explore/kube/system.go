@@ -1,0 +1,254 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/kcfgtool/kcfgtool/explore"
+	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/wiring"
+)
+
+var errTestTimeout = errors.New("the test was about to time out")
+
+// A system is a Cluster in the terms of package explore.
+type system struct {
+	explore.System
+	catalog
+	// ctx carries the caller's values, but no channel, which a bubble could not wait on.
+	ctx    context.Context
+	server *apiserver.Server
+	wiring *wiring.Wiring
+	// ordersCalls is set under faults, where the order of concurrent calls shows.
+	ordersCalls bool
+}
+
+func newSystem(ctx context.Context, c *Cluster) (s *system, err error) {
+	if c.Setup == nil {
+		return nil, errors.New("Cluster.Setup is nil")
+	}
+	s = &system{ctx: context.WithoutCancel(ctx), ordersCalls: len(c.Faults) > 0}
+	if s.server, err = apiserver.New(apiserver.Config{Scheme: c.Scheme, ClusterScoped: c.ClusterScoped, Manifests: c.Manifests}); err != nil {
+		return nil, err
+	}
+	if s.wiring, err = wiring.New(s.server, c.Setup); err != nil {
+		return nil, err
+	}
+	if err := s.describe(c); err != nil {
+		s.wiring.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *system) describe(c *Cluster) error {
+	for i, controller := range s.wiring.Controllers() {
+		s.Reconcilers = append(s.Reconcilers, s.controller(i, controller))
+	}
+	if len(s.Reconcilers) == 0 {
+		return errors.New("Cluster.Setup registered no controller")
+	}
+	if err := s.addFaults(c.Faults); err != nil {
+		return err
+	}
+	s.Reconcilers = append(s.Reconcilers, s.garbageCollector())
+
+	for _, a := range c.Actions {
+		action := explore.Action{Name: a.Name, After: a.After, AtRest: a.AtRest}
+		if a.Do != nil {
+			action.Do = func(tx *explore.Tx) (err error) {
+				s.run(tx, func(ctx context.Context, c *apiserver.Client) { err = a.Do(ctx, c) })
+				return err
+			}
+		}
+		s.Actions = append(s.Actions, action)
+	}
+	for _, inv := range c.Invariants {
+		invariant := explore.Invariant{Name: inv.Name, Final: inv.Final}
+		if inv.Check != nil {
+			invariant.Check = func(tx *explore.Tx) (err error) {
+				s.run(tx, func(ctx context.Context, c *apiserver.Client) { err = inv.Check(ctx, c) })
+				return err
+			}
+		}
+		s.Invariants = append(s.Invariants, invariant)
+	}
+
+	s.Canonical = func(objects explore.Objects) explore.Objects { return s.canonical(objects, c.Ignore) }
+	s.Shape = s.shape
+	s.Assumptions = []string{
+		"resourceVersion derives from content, so no conflict arises across a change that was undone",
+		"a request that an event handler delays is enqueued at once",
+	}
+	if ignored := s.wiring.Ignored(); len(ignored) > 0 {
+		s.Assumptions = append(s.Assumptions, "runnables that are not controllers do nothing: "+strings.Join(ignored, ", "))
+	}
+	return s.seed(c.Objects)
+}
+
+func (s *system) seed(objects []client.Object) error {
+	s.Objects = explore.Objects{}
+	memory := apiserver.NewMemory()
+	c := s.wiring.Client(apiserver.Session{Store: memory})
+	for i, obj := range objects {
+		var err error
+		if obj == nil {
+			return fmt.Errorf("Cluster.Objects[%d] is nil", i)
+		}
+		if stopped := inBubble(0, nil, func() { err = c.Seed(s.ctx, obj) }); stopped != nil || err != nil {
+			return fmt.Errorf("Cluster.Objects[%d]: %w", i, cmp.Or(stopped, err))
+		}
+	}
+	for _, o := range memory.List(&apiserver.Query{}) {
+		s.Objects[keyOf(o.Key())] = s.term(o)
+	}
+	return nil
+}
+
+func (s *system) reader(objects explore.Objects) client.Reader {
+	memory := apiserver.NewMemory()
+	for _, value := range objects {
+		if o := s.object(value); o != nil {
+			memory.Put(o)
+		}
+	}
+	return s.wiring.Client(apiserver.Session{Store: memory})
+}
+
+func (s *system) controller(index int, described wiring.Controller) explore.Reconciler {
+	requests := map[string]reconcile.Request{}
+	kinds := make([]string, len(described.Kinds))
+	for i, kind := range described.Kinds {
+		kinds[i] = kind.String()
+	}
+	return explore.Reconciler{
+		Name:  described.Name,
+		Kinds: kinds,
+		Reconcile: func(tx *explore.Tx, key string) (explore.Requeue, error) {
+			var result reconcile.Result
+			var err error
+			s.run(tx, func(ctx context.Context, c *apiserver.Client) {
+				result, err = s.wiring.Reconcile(ctx, c, index, requests[key])
+			})
+			if errors.Is(err, reconcile.TerminalError(nil)) {
+				err = explore.Terminal(err)
+			}
+			//nolint:staticcheck // Requeue is deprecated, but controllers set it
+			return explore.Requeue{Again: result.Requeue, After: result.RequeueAfter}, err
+		},
+		Watch: func(tx *explore.Tx, change explore.Change) (keys []string) {
+			s.run(tx, func(_ context.Context, c *apiserver.Client) {
+				added, err := s.wiring.Enqueued(c, index, s.object(change.Old), s.object(change.New))
+				if err != nil {
+					tx.Abort(err)
+				}
+				for _, a := range added {
+					key := path(a.Request.Namespace, a.Request.Name)
+					requests[key], keys = a.Request, append(keys, key)
+				}
+			})
+			return keys
+		},
+	}
+}
+
+func (s *system) garbageCollector() explore.Reconciler {
+	objects := map[string]apiserver.Key{}
+	return explore.Reconciler{
+		Name: "garbage collector",
+		Reconcile: func(tx *explore.Tx, key string) (_ explore.Requeue, err error) {
+			s.run(tx, func(ctx context.Context, c *apiserver.Client) { err = c.CollectGarbage(ctx, objects[key]) })
+			return explore.Requeue{}, err
+		},
+		Watch: func(tx *explore.Tx, change explore.Change) (keys []string) {
+			c := s.server.Client(apiserver.Session{Store: &storage{&s.catalog, tx}})
+			for _, key := range c.GarbageAfter(s.object(change.Old), s.object(change.New)) {
+				objects[key.String()], keys = key, append(keys, key.String())
+			}
+			return keys
+		},
+	}
+}
+
+func (s *system) addFaults(all []Faults) error {
+	var names []string
+	for _, r := range s.Reconcilers {
+		names = append(names, r.Name)
+	}
+	byName := map[string]explore.Faults{}
+	for _, f := range all {
+		if _, twice := byName[f.Controller]; twice {
+			return fmt.Errorf("Cluster.Faults has two entries for controller %q", f.Controller)
+		}
+		if f.Controller != "" && !slices.Contains(names, f.Controller) {
+			return fmt.Errorf("Cluster.Faults names the controller %q, but the controllers are %q", f.Controller, names)
+		}
+		faults := explore.Faults{Crashes: f.Crashes, Interleavings: f.Interleavings}
+		for _, cache := range f.StaleCaches {
+			kind, err := s.kindOf(cache.Kind)
+			if err != nil {
+				return fmt.Errorf("a stale cache in Cluster.Faults: %w", err)
+			}
+			faults.StaleCaches = append(faults.StaleCaches,
+				explore.StaleCache{Kind: kind.String(), Lags: cache.Lags, Restarts: cache.Restarts, Depth: cache.Depth})
+		}
+		byName[f.Controller] = faults
+	}
+	for i, name := range names {
+		faults, named := byName[name]
+		if !named {
+			faults = byName[""]
+		}
+		s.Reconcilers[i].Faults = faults
+	}
+	return nil
+}
+
+func (s *system) kindOf(obj client.Object) (schema.GroupKind, error) {
+	if obj == nil {
+		return schema.GroupKind{}, errors.New("its Kind is nil")
+	}
+	key, err := s.server.KeyOf(obj)
+	return key.Kind, err
+}
+
+// run gives user code a client on tx, and the clock of tx.
+func (s *system) run(tx *explore.Tx, code func(context.Context, *apiserver.Client)) {
+	var turns *turnstile
+	if s.ordersCalls {
+		turns = new(turnstile)
+	}
+	now, live, cache := tx.Now(), &storage{&s.catalog, tx.Live()}, &storage{&s.catalog, tx}
+	c := s.wiring.Client(apiserver.Session{
+		Store: live, Cache: cache, Now: epoch.Add(now),
+		Around: func(request apiserver.Call, do func() error) (err error) {
+			turns.wait(request)
+			tx.Atomically(func(call *explore.Tx) {
+				cache.tx, live.tx = call, call.Live()
+				defer func() { cache.tx, live.tx = tx, tx.Live() }()
+				err = do()
+			})
+			return err
+		},
+	})
+	defer func() {
+		if err := cmp.Or(c.NotModelled(), s.wiring.Err()); err != nil {
+			tx.Abort(err)
+		}
+	}()
+	if err := inBubble(now, turns, func() {
+		ctx, cancel := context.WithCancel(s.ctx)
+		defer cancel()
+		code(ctx, c)
+	}); err != nil {
+		tx.Abort(err)
+	}
+}

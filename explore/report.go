@@ -1,0 +1,180 @@
+package explore
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// How much of a result the report shows.
+const (
+	shownOutcomes = 6
+	shownFindings = 3 // of each problem
+	shownFields   = 30
+	shownRunes    = 100
+)
+
+// String returns the report: the verdict, the findings, the outcomes with their
+// schedules and differences, and the assumptions.
+func (r *Result) String() string {
+	var p printer
+	extent := "the search is complete"
+	if !r.Complete {
+		extent = "the search is INCOMPLETE"
+	}
+	p.line(0, "%s, %s; %s (%s)", count(len(r.Outcomes), "outcome"), count(len(r.Findings), "finding"), extent, count(r.Stats.States, "state"))
+	for _, cut := range r.Cuts {
+		p.line(1, "cut short: %s", cut)
+	}
+	p.findings(r.Findings)
+	if len(r.Outcomes) > 1 {
+		p.outcomes(r)
+	}
+	p.heading("assumptions:")
+	for _, a := range r.Assumptions {
+		p.line(1, "%s", a)
+	}
+	return p.String()
+}
+
+// String returns one step to a line, each with its changes below it.
+func (s Schedule) String() string {
+	var p printer
+	p.steps(0, 1, s)
+	return p.String()
+}
+
+// String returns the fields that the write changed.
+func (c Change) String() string {
+	switch {
+	case c.Old == nil:
+		return c.Key.String() + ": created"
+	case c.New == nil:
+		return c.Key.String() + ": deleted"
+	}
+	var fields []string
+	for _, d := range differ(c.Key, []*term.Term{c.Old, c.New}) {
+		fields = append(fields, strings.TrimSpace(fmt.Sprintf("%s %s -> %s", d.Field, show(d.Values[0]), show(d.Values[1]))))
+	}
+	return c.Key.String() + ": " + strings.Join(fields, ", ")
+}
+
+type printer struct{ strings.Builder }
+
+// line escapes control characters, which would otherwise reach the terminal.
+func (p *printer) line(indent int, format string, args ...any) {
+	p.WriteString(strings.Repeat("  ", indent))
+	for _, r := range fmt.Sprintf(format, args...) {
+		if unicode.IsPrint(r) {
+			p.WriteRune(r)
+		} else {
+			p.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	p.WriteByte('\n')
+}
+
+func (p *printer) heading(format string, args ...any) {
+	p.WriteByte('\n')
+	p.line(0, format, args...)
+}
+
+func (p *printer) findings(findings []Finding) {
+	total, shown := map[Problem]int{}, map[Problem]int{}
+	for _, f := range findings {
+		total[f.Problem]++
+	}
+	for _, f := range findings {
+		if shown[f.Problem]++; shown[f.Problem] > shownFindings {
+			if shown[f.Problem] == total[f.Problem] {
+				p.heading("%s: %d more", f.Problem, total[f.Problem]-shownFindings)
+			}
+			continue
+		}
+		p.heading("%s: %s", f.Problem, f.Message)
+		p.steps(1, 1, f.Schedule)
+		if len(f.Cycle) > 0 {
+			p.line(1, "and then, again and again:")
+			p.steps(1, len(f.Schedule)+1, f.Cycle)
+		}
+		p.replay(append(f.Schedule.Names(), f.Cycle.Names()...))
+		for line := range strings.Lines(f.Stack) {
+			p.line(2, "%s", strings.ReplaceAll(strings.TrimRight(line, "\n"), "\t", "  "))
+		}
+	}
+}
+
+func (p *printer) outcomes(r *Result) {
+	outcomes := r.Outcomes[:min(len(r.Outcomes), shownOutcomes)]
+	if len(r.Differences) > 0 {
+		p.heading("fields that depend on the order:")
+	}
+	for _, d := range r.Differences[:min(len(r.Differences), shownFields)] {
+		p.line(1, "%s", strings.TrimSpace(d.Key.String()+" "+d.Field))
+		for i := range outcomes {
+			p.line(2, "outcome %d: %s", i+1, show(d.Values[i]))
+		}
+	}
+	if more := len(r.Differences) - shownFields; more > 0 {
+		p.line(1, "and %d more", more)
+	}
+	for i, o := range outcomes {
+		p.heading("outcome %d:", i+1)
+		p.steps(1, 1, o.Schedule)
+		for _, step := range o.Stuck {
+			p.line(1, "stuck: %s: %s", step.Name, step.Error)
+		}
+		p.replay(o.Schedule.Names())
+	}
+	if more := len(r.Outcomes) - len(outcomes); more > 0 {
+		p.heading("and %d more outcomes", more)
+	}
+}
+
+func (p *printer) steps(indent, first int, steps Schedule) {
+	for i, step := range steps {
+		note := ""
+		if step.Decisive {
+			note = "  <- decides the outcome"
+		}
+		p.line(indent, "%d. %s%s", first+i, step.Name, note)
+		for _, c := range step.Changes {
+			p.line(indent+2, "%s", c)
+		}
+		if step.Failed {
+			p.line(indent+2, "fails: %s", step.Error)
+		}
+	}
+}
+
+func (p *printer) replay(names []string) {
+	if len(names) > 0 {
+		p.line(1, "replay: %#v", names)
+	}
+}
+
+func show(value *term.Term) string {
+	if value == nil {
+		return "(absent)"
+	}
+	var data strings.Builder
+	encoder := json.NewEncoder(&data)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(plain(value)) // plain returns only what JSON can hold
+	runes := []rune(strings.TrimSpace(data.String()))
+	if len(runes) > shownRunes {
+		return string(runes[:shownRunes]) + "..."
+	}
+	return string(runes)
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

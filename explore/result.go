@@ -1,0 +1,163 @@
+package explore
+
+import (
+	"slices"
+	"time"
+
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// A Result is what a search found. Its String method is a report for people.
+type Result struct {
+	// Outcomes are the distinct ends, the quickest first.
+	Outcomes []Outcome
+	// Differences are the fields in which the outcomes disagree.
+	Differences []Difference
+	Findings    []Finding
+	// Complete says that under the Assumptions there is nothing more to find.
+	// If it is false, Cuts says why.
+	Complete    bool
+	Cuts        []string
+	Assumptions []string
+	// Idempotent names the reconcilers that, in a sample of their runs, left
+	// nothing for an immediate second run to write.
+	Idempotent []string
+	Stats      Stats
+
+	pass *pass
+}
+
+// An Outcome is a state that no pending reconcile changes.
+type Outcome struct {
+	Objects Objects
+	// Schedule is a shortest way to it, if the search is complete.
+	Schedule Schedule
+	// Stuck holds the reconciles and actions that keep failing there.
+	Stuck []Step
+	// Polling holds those that keep asking to run again.
+	Polling []Task
+
+	path      []state
+	canonical Objects
+}
+
+// A Difference is a field whose value depends on the order.
+type Difference struct {
+	Key Key
+	// Field is a path such as "status.conditions[0].reason". It is empty for the whole object.
+	Field string
+	// Values has one entry for each outcome, which is nil where the field is absent.
+	Values []*term.Term
+}
+
+// A Problem is a reason for a test to fail.
+type Problem string
+
+// The problems of a whole search, and those of a Finding.
+const (
+	// OrderSensitive means that there is more than one outcome.
+	OrderSensitive Problem = "order-sensitive"
+	// Incomplete means that the search was cut short.
+	Incomplete Problem = "incomplete"
+
+	// Violation is a broken invariant.
+	Violation Problem = "violation"
+	// Panic is a panic in user code. As in controller-runtime, the reconcile is then retried.
+	Panic Problem = "panic"
+	// Stuck is a reconcile or action that keeps failing in an outcome.
+	Stuck Problem = "stuck"
+	// Livelock is a cycle with no way out.
+	Livelock Problem = "livelock"
+	// MayNotConverge is a cycle with a way out.
+	MayNotConverge Problem = "may not converge"
+	// Divergence is a state that repeats but for what System.Shape drops.
+	Divergence Problem = "suspected divergence"
+	// AlwaysWrites is a reconcile that writes whenever time has passed.
+	AlwaysWrites Problem = "always writes"
+)
+
+// A Finding is a problem with a place.
+type Finding struct {
+	Problem Problem
+	Message string
+	Tasks   []Task
+	// Schedule leads to the state that holds Objects.
+	Schedule Schedule
+	Objects  Objects
+	// Cycle leads from there back to it, and Changing lists the objects that such cycles write.
+	Cycle    Schedule
+	Changing []Key
+	// Stack is that of a panic.
+	Stack string
+
+	path []state
+}
+
+// A Schedule is a series of steps from the start.
+type Schedule []Step
+
+// Names returns the schedule in the form that Replay takes.
+func (s Schedule) Names() []string {
+	names := make([]string, len(s))
+	for i, step := range s {
+		names[i] = step.Name
+	}
+	return names
+}
+
+// A Step is one reconcile, action, late event, restart or advance of the clock.
+type Step struct {
+	// Name is the task, followed by any faults in brackets.
+	Name string
+	// Task is zero for an advance of the clock.
+	Task    Task
+	Changes []Change
+	Failed  bool
+	Error   string
+	// Decisive marks the step of an outcome's schedule after which no other outcome is possible.
+	Decisive bool
+}
+
+// Stats measure a search.
+type Stats struct {
+	// States is the size of the last pass.
+	States int
+	Passes int
+	// Reconciles counts the runs of Reconcile functions, Rechecks of earlier runs included.
+	Reconciles, Rechecks int
+	// Saved holds the counter of each mechanism. Those of the memo cover all passes, the others the last.
+	Saved   map[Mechanism]int
+	Elapsed time.Duration
+}
+
+// Problems returns each kind of problem that the result has.
+func (r *Result) Problems() []Problem {
+	var problems []Problem
+	if len(r.Outcomes) > 1 {
+		problems = append(problems, OrderSensitive)
+	}
+	for _, f := range r.Findings {
+		if !slices.Contains(problems, f.Problem) {
+			problems = append(problems, f.Problem)
+		}
+	}
+	if !r.Complete {
+		problems = append(problems, Incomplete)
+	}
+	return problems
+}
+
+// TestingT is the part of *testing.T that Require uses.
+type TestingT interface {
+	Helper()
+	Fatal(args ...any)
+}
+
+// Require fails the test, with the report, unless the search is complete, has
+// at most one outcome and has no findings. Problems named in allowed are let through.
+func (r *Result) Require(t TestingT, allowed ...Problem) {
+	t.Helper()
+	if slices.ContainsFunc(r.Problems(), func(p Problem) bool { return !slices.Contains(allowed, p) }) {
+		t.Fatal(r)
+	}
+}

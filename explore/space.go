@@ -1,0 +1,199 @@
+package explore
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// A space is the state graph of one pass, in flat tables. States are numbered
+// in the order in which they are found.
+type space struct {
+	width  int
+	count  uint32
+	states [][]uint64 // chunks of chunkStates rows
+	nodes  [][]node
+	edges  [][]uint32 // each list is a header and its targets
+	// table holds hash<<32 | id+1. Every hit is confirmed against the state itself.
+	table []uint64
+	shift uint8
+	// goesBack is set once an edge leads to a lower id, without which there is no cycle.
+	goesBack bool
+}
+
+type node struct {
+	parent uint32
+	// edges locates its list. It is zero until the state is expanded.
+	edges uint32
+}
+
+type stateFlags uint32
+
+// A header holds these flags and the number of targets.
+const (
+	expanded stateFlags = 1 << (31 - iota)
+	fullyExpanded
+	converged
+	withFindings
+	diverging
+
+	targetCount = 1<<chunkEdgeBits - 1
+)
+
+const (
+	chunkBits     = 13
+	chunkStates   = 1 << chunkBits
+	chunkEdgeBits = 18
+	// faultEdge marks a target that is reached by a fault.
+	faultEdge = 1 << 31
+	// capacity keeps ids and the places of edge lists within 32 bits.
+	capacity     = 1 << 30
+	edgeCapacity = 1<<(32-chunkEdgeBits) - 1
+)
+
+func newSpace(first state) *space {
+	sp := &space{width: len(first), table: make([]uint64, 64), shift: 32 - 6, edges: [][]uint32{{0}}}
+	sp.add(first, first.hash(), 0)
+	return sp
+}
+
+func (sp *space) state(id uint32) state {
+	at := int(id%chunkStates) * sp.width
+	return sp.states[id/chunkStates][at : at+sp.width : at+sp.width]
+}
+
+func (sp *space) node(id uint32) *node { return &sp.nodes[id/chunkStates][id%chunkStates] }
+
+func (sp *space) targets(id uint32) ([]uint32, stateFlags) {
+	at := sp.node(id).edges
+	list := sp.edges[at>>chunkEdgeBits][at&targetCount:]
+	return list[1 : 1+list[0]&targetCount], stateFlags(list[0] &^ targetCount)
+}
+
+func (sp *space) has(id uint32, flag stateFlags) bool {
+	_, flags := sp.targets(id)
+	return flags&flag != 0
+}
+
+// link gives a state its targets, or replaces them.
+func (sp *space) link(id uint32, targets []uint32, flags stateFlags) {
+	last := len(sp.edges) - 1
+	if len(sp.edges[last])+1+len(targets) > 1<<chunkEdgeBits {
+		sp.edges, last = append(sp.edges, make([]uint32, 0, 1<<chunkEdgeBits)), last+1
+	}
+	sp.node(id).edges = uint32(last<<chunkEdgeBits + len(sp.edges[last]))
+	sp.edges[last] = append(append(sp.edges[last], uint32(flags)|uint32(len(targets))), targets...)
+	for _, to := range targets {
+		if to&^faultEdge < id {
+			sp.goesBack = true
+		}
+	}
+}
+
+// find returns the id of s, or else the free place in the table for it.
+func (sp *space) find(s state, hash uint32) (id uint32, place int, found bool) {
+	for place = int(hash >> sp.shift); ; place = (place + 1) & (len(sp.table) - 1) {
+		entry := sp.table[place]
+		if entry == 0 {
+			return 0, place, false
+		}
+		if id = uint32(entry) - 1; uint32(entry>>32) == hash && slices.Equal(sp.state(id), s) {
+			return id, place, true
+		}
+	}
+}
+
+// lookup finds a state of any width.
+func (sp *space) lookup(s state) (uint32, bool) {
+	if slices.ContainsFunc(s[sp.width:], func(w uint64) bool { return w != 0 }) {
+		return 0, false
+	}
+	id, _, found := sp.find(s[:sp.width], s.hash())
+	return id, found
+}
+
+// add returns the id of s, which it stores if it is new.
+func (sp *space) add(s state, hash, parent uint32) (id uint32, isNew bool) {
+	id, place, found := sp.find(s, hash)
+	if found {
+		return id, false
+	}
+	id = sp.count
+	sp.count++
+	if id%chunkStates == 0 {
+		// The first chunk grows by appending, so that a small search stays small.
+		rows := min(int(id), chunkStates)
+		sp.states = append(sp.states, make([]uint64, 0, rows*sp.width))
+		sp.nodes = append(sp.nodes, make([]node, 0, rows))
+	}
+	chunk := id / chunkStates
+	sp.states[chunk] = append(sp.states[chunk], s...)
+	sp.nodes[chunk] = append(sp.nodes[chunk], node{parent: parent})
+	sp.table[place] = uint64(hash)<<32 | uint64(id+1)
+	if int(sp.count) > len(sp.table)/4*3 {
+		sp.growTable()
+	}
+	return id, true
+}
+
+// growTable writes almost in order, since places come from the top bits of the hash.
+func (sp *space) growTable() {
+	old := sp.table
+	sp.table = make([]uint64, 2*len(old))
+	sp.shift = uint8(32 - bits.TrailingZeros(uint(len(sp.table))))
+	for _, entry := range old {
+		if entry != 0 {
+			place := int(uint32(entry>>32) >> sp.shift)
+			for sp.table[place] != 0 {
+				place = (place + 1) & (len(sp.table) - 1)
+			}
+			sp.table[place] = entry
+		}
+	}
+}
+
+// widen pads every state. Hashes ignore padding, so the table stays as it is.
+func (sp *space) widen(width int) {
+	if width <= sp.width {
+		return
+	}
+	for i, old := range sp.states {
+		rows := len(sp.nodes[i])
+		wide := make([]uint64, rows*width, cap(sp.nodes[i])*width)
+		for row := range rows {
+			copy(wide[row*width:], old[row*sp.width:(row+1)*sp.width])
+		}
+		sp.states[i] = wide
+	}
+	sp.width = width
+}
+
+// path returns copies of the states from the first to the given one.
+func (sp *space) path(id uint32) []state {
+	path := []state{slices.Clone(sp.state(id))}
+	for id != 0 {
+		id = sp.node(id).parent
+		path = append(path, slices.Clone(sp.state(id)))
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// shortenPaths makes every parent one on a shortest path.
+func (sp *space) shortenPaths() {
+	seen := make([]bool, sp.count)
+	seen[0] = true
+	queue := append(make([]uint32, 0, sp.count), 0)
+	for i := 0; i < len(queue); i++ {
+		targets, _ := sp.targets(queue[i])
+		for _, to := range targets {
+			if to &^= faultEdge; !seen[to] {
+				seen[to], sp.node(to).parent = true, queue[i]
+				queue = append(queue, to)
+			}
+		}
+	}
+}
+
+func (sp *space) bytes() int64 {
+	return int64(sp.count)*int64(8*sp.width+8) + int64(8*len(sp.table)) + int64(len(sp.edges)-1)<<(chunkEdgeBits+2)
+}

@@ -1,0 +1,186 @@
+package explore
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// A System is what Search explores. Only Reconcilers is required.
+//
+// Every function in it must be deterministic and must learn about the world
+// through its arguments alone. Search calls one of them at a time.
+type System struct {
+	// Objects is the store at the start. Each is shown to every Watch as a creation.
+	Objects     Objects
+	Reconcilers []Reconciler
+	Actions     []Action
+	Invariants  []Invariant
+
+	// Canonical drops from converged objects whatever does not make an outcome
+	// different, such as timestamps. It affects the report only.
+	Canonical func(Objects) Objects
+	// Shape drops from a value the counters that only ever grow. A state that
+	// has the same shape as an earlier one of its schedule is a Divergence.
+	Shape func(*term.Term) *term.Term
+	// Assumptions are added to those that every result states.
+	Assumptions []string
+}
+
+// A Key names a stored object.
+type Key struct{ Kind, Name string }
+
+func (k Key) String() string { return strings.TrimSpace(k.Kind + " " + k.Name) }
+
+func (k Key) compare(o Key) int {
+	return cmp.Or(cmp.Compare(k.Kind, o.Kind), cmp.Compare(k.Name, o.Name))
+}
+
+// Objects is the content of the store. Encode makes its values.
+type Objects map[Key]*term.Term
+
+// Keys returns the keys in order.
+func (o Objects) Keys() []Key { return slices.SortedFunc(maps.Keys(o), Key.compare) }
+
+// A Change is one effective write. Old is nil for a creation, New for a deletion.
+type Change struct {
+	Key      Key
+	Old, New *term.Term
+}
+
+// A Reconciler is a control loop with a queue of keys.
+type Reconciler struct {
+	Name string
+	// Reconcile handles one key. If it fails, the key stays pending, and the
+	// writes that it made before stay too.
+	Reconcile func(tx *Tx, key string) (Requeue, error)
+	// Watch returns the keys that a change enqueues. It may read but not write.
+	Watch func(tx *Tx, change Change) []string
+	// Kinds, if not nil, are the only ones whose changes Watch is shown.
+	Kinds []string
+	// Pending lists the keys that are enqueued at the start.
+	Pending []string
+	// Concurrent lets other keys of this reconciler run while one is interrupted.
+	Concurrent bool
+	Faults     Faults
+}
+
+// Requeue says whether a reconcile stays pending. The zero value says no.
+type Requeue struct {
+	// Again keeps the key pending.
+	Again bool
+	// After keeps the key pending, and lets this much time pass once the system is at rest.
+	After time.Duration
+}
+
+// Terminal wraps an error after which the key does not stay pending.
+func Terminal(err error) error { return terminalError{err} }
+
+type terminalError struct{ error }
+
+func (e terminalError) Unwrap() error { return e.error }
+
+// Faults are the budgets of one reconciler. Search tries every way to spend them.
+type Faults struct {
+	// Crashes is how often a reconcile may stop after a write, and be enqueued again.
+	Crashes int
+	// Interleavings is how often a reconcile may be interrupted by other steps,
+	// just before its first write or between any two later calls.
+	Interleavings int
+	StaleCaches   []StaleCache
+}
+
+// A StaleCache lets a reconciler read, and get events for, one kind late.
+type StaleCache struct {
+	Kind string
+	// Lags is how often the cache may fall behind. It catches up one write at a step.
+	Lags int
+	// Restarts is how often the reconciler may restart onto an older view.
+	Restarts int
+	// Depth is the most writes that the cache can be behind. The default is 3.
+	Depth int
+}
+
+// An Action is something a user does, once. If Do fails it stays pending, so an
+// error also serves to wait for a condition.
+type Action struct {
+	Name string
+	Do   func(tx *Tx) error
+	// After names an earlier action that must succeed first.
+	After string
+	// AtRest makes the action wait until the reconcilers have nothing left to do.
+	// Otherwise it is tried at every point.
+	AtRest bool
+}
+
+// An Invariant must hold between any two steps. Check may read but not write.
+type Invariant struct {
+	Name  string
+	Check func(tx *Tx) error
+	// Final restricts the check to outcomes.
+	Final bool
+}
+
+func (s *System) validate() error {
+	if len(s.Reconcilers) == 0 {
+		return errors.New("the system has no reconcilers")
+	}
+	names := map[string]bool{}
+	for i, r := range s.Reconcilers {
+		if r.Name == "" || r.Reconcile == nil {
+			return fmt.Errorf("reconciler %d needs a Name and a Reconcile function", i)
+		}
+		if names[r.Name] {
+			return fmt.Errorf("two reconcilers are named %q", r.Name)
+		}
+		names[r.Name] = true
+		if err := r.Faults.validate(); err != nil {
+			return fmt.Errorf("reconciler %q: %w", r.Name, err)
+		}
+	}
+	clear(names)
+	for i, a := range s.Actions {
+		switch {
+		case a.Name == "" || a.Do == nil:
+			return fmt.Errorf("action %d needs a Name and a Do function", i)
+		case names[a.Name]:
+			return fmt.Errorf("two actions are named %q", a.Name)
+		case a.After != "" && !names[a.After]:
+			return fmt.Errorf("action %q runs after %q, which is not an earlier action", a.Name, a.After)
+		}
+		names[a.Name] = true
+	}
+	for i, inv := range s.Invariants {
+		if inv.Name == "" || inv.Check == nil {
+			return fmt.Errorf("invariant %d needs a Name and a Check function", i)
+		}
+	}
+	return nil
+}
+
+func (f Faults) validate() error {
+	least := min(f.Crashes, f.Interleavings)
+	kinds := map[string]bool{}
+	for _, c := range f.StaleCaches {
+		switch {
+		case c.Kind == "":
+			return errors.New("a stale cache needs a Kind")
+		case kinds[c.Kind]:
+			return fmt.Errorf("two stale caches are for %s", c.Kind)
+		case c.Lags == 0 && c.Restarts == 0:
+			return fmt.Errorf("the stale cache for %s needs Lags or Restarts", c.Kind)
+		}
+		kinds[c.Kind] = true
+		least = min(least, c.Lags, c.Restarts, c.Depth)
+	}
+	if least < 0 {
+		return errors.New("a fault budget is negative")
+	}
+	return nil
+}
