@@ -2,7 +2,6 @@ package kcfg
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/kcfgtool/kcfgtool/term"
 )
@@ -32,9 +31,7 @@ func ReadCases(source, merged term.CTerm, n int) (shared []*term.Term, outcomes 
 			shared = append(shared, c)
 		}
 	}
-	fresh := slices.DeleteFunc(term.FreeVars(merged.Config).Minus(source.Vars()), func(v *term.Term) bool {
-		return !strings.HasPrefix(v.Name(), freshPrefix)
-	})
+	fresh := slices.DeleteFunc(term.FreeVars(merged.Config).Minus(source.Vars()), func(v *term.Term) bool { return !IsFresh(v) })
 	for _, disjunct := range disjuncts {
 		condition, hasOutcome := conditionOf(disjunct)
 		said := guarded[disjunct]

@@ -3,12 +3,16 @@ package kcfg
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
 // freshPrefix starts the name of every variable that a merge introduces.
 const freshPrefix = "MERGED_"
+
+// IsFresh reports whether a variable is named as those of merged nodes are.
+func IsFresh(v *term.Term) bool { return strings.HasPrefix(v.Name(), freshPrefix) }
 
 // VariableNames returns the name of every variable in the graph, bound ones too.
 func (g *Graph) VariableNames() map[string]bool {

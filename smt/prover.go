@@ -21,6 +21,7 @@ type Prover struct {
 
 	normalizer      *term.Normalizer
 	separateBinders func(*term.Term) *term.Term
+	linearize       func(*term.Term) *term.Term
 	literals        map[*term.Term][]*term.Term
 	total           map[*term.Term]bool
 	answers         map[*term.Term]answer
@@ -52,6 +53,7 @@ func NewProver(ctx context.Context, solver *Solver, definition *kdef.Definition)
 		ctx: ctx, solver: solver, definition: definition,
 		normalizer:      term.NewNormalizer(definition),
 		separateBinders: term.BottomUp(separateBinders),
+		linearize:       term.BottomUp(linearize),
 		literals:        map[*term.Term][]*term.Term{},
 		total:           map[*term.Term]bool{},
 		answers:         map[*term.Term]answer{},

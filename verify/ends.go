@@ -71,15 +71,20 @@ func (c coverAt) readings() (matching, unifying func(*term.Term) *term.Term) {
 	if len(c.values) == 0 {
 		return c.values.Applier(), c.values.Applier()
 	}
-	renaming, renamed := maps.Clone(c.CSubst.Subst), term.Subst{}
-	for _, v := range c.side.Graph.Node(c.Target).Vars() {
-		delete(renaming, v.Name())
-	}
-	rename := renaming.Applier()
+	rename, renamed := renamingOf(c.Cover, c.side.Graph.Node(c.Target)).Applier(), term.Subst{}
 	for name, value := range c.values {
 		renamed[name] = rename(value)
 	}
 	return c.values.Applier(), renamed.Applier()
+}
+
+// renamingOf returns what a cover does to the variables that only its source has.
+func renamingOf(cover *kcfg.Cover, target *kcfg.Node) term.Subst {
+	renaming := maps.Clone(cover.CSubst.Subst)
+	for _, v := range target.Vars() {
+		delete(renaming, v.Name())
+	}
+	return renaming
 }
 
 func (s *simulation) checkCover(was, is coverAt) {

@@ -21,6 +21,8 @@ type Result struct {
 	Findings []Finding `json:"findings,omitempty"`
 	// Lemmas names the definition's smt-lemma rules that were assumed.
 	Lemmas []string `json:"lemmas,omitempty"`
+	// Trusted lists what Check left to K, each kind with its count.
+	Trusted []string `json:"trusted,omitempty"`
 	// SolverFailed is set if Z3 hung or died on some query.
 	SolverFailed bool `json:"solver_failed,omitempty"`
 }
@@ -71,6 +73,9 @@ func (r *Result) String() string {
 	lines := []string{fmt.Sprintf("%s: %d obligations proved, with %d solver queries", r.Verdict, r.Obligations, r.SolverQueries)}
 	for _, finding := range r.Findings {
 		lines = append(lines, finding.String())
+	}
+	for _, what := range r.Trusted {
+		lines = append(lines, "taken on trust: "+what)
 	}
 	return strings.Join(lines, "\n")
 }
