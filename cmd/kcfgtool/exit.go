@@ -67,6 +67,8 @@ func explain(err error) string {
 		return "interrupted"
 	case errors.Is(err, proof.ErrExists):
 		return err.Error() + "; --force replaces it"
+	case errors.Is(err, proof.ErrIsInput):
+		return err.Error() + "; name another place"
 	}
 	return err.Error()
 }

@@ -38,7 +38,7 @@ func (in *inputFlags) resolve(path string) (selection, error) {
 		return selection{}, err
 	}
 	matching := in.cmd.Flags().Changed("match")
-	if !info.IsDir() || proof.IsDir(path) {
+	if !isFolder(path) {
 		if matching {
 			return selection{}, fmt.Errorf("--match picks from a folder of proofs, but %s is one proof", path)
 		}
@@ -57,6 +57,11 @@ func (in *inputFlags) resolve(path string) (selection, error) {
 		}
 	}
 	return selection{paths: dirs, isFolder: true}, nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir() && !proof.IsDir(path)
 }
 
 // namePattern also matches the text as it stands, since a pasted test name has

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/verify"
+)
+
+func init() { register(newCheckCommand) }
+
+func newCheckCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check PROOF",
+		Short: "Look for faults in one proof",
+		Long: `Check decides whether a proof is well formed, its splits are exhaustive and
+disjoint, its covers fit and its merged nodes agree with their edges, and whether
+any node is orphaned or has unsatisfiable constraints.`,
+		Example: `  kcfgtool check out/proofs`,
+		Args:    arguments(1, 1),
+	}
+	flags := addProverFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		selected, err := flags.resolve(args[0])
+		if err != nil {
+			return err
+		}
+		pr, err := flags.start(args[0], selected)
+		if err != nil {
+			return err
+		}
+		return pr.run(pr.check)
+	}
+	return cmd
+}
+
+func (pr *prover) check(path string, r *report) error {
+	p, err := proof.Load(path)
+	if err != nil {
+		return err
+	}
+	r.describe(p)
+	options, err := pr.options(path)
+	if err == nil {
+		r.Verification, err = verify.Check(pr.cmd.Context(), p, options)
+	}
+	return err
+}

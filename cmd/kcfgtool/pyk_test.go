@@ -1,0 +1,188 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kcfgtool/kcfgtool/internal/testenv"
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// pykJob loads a proof, and then makes its rules, minimizes it, or saves it in a folder.
+type pykJob struct {
+	Path     string `json:"path"`
+	Rules    bool   `json:"rules"`
+	Minimize bool   `json:"minimize"`
+	Save     string `json:"save"`
+}
+
+type pykSaw struct {
+	Status proof.Status
+	Rules  int
+	Crash  string
+}
+
+// pyk returns what pyk saw, by path.
+func pyk(t *testing.T, jobs ...pykJob) map[string]pykSaw {
+	t.Helper()
+	request, err := json.Marshal(jobs)
+	require.NoError(t, err)
+	script := testenv.Files(t, testenv.Root("cmd", "kcfgtool", "testdata", "pyk_jobs.py"))["."]
+	var answers []pykSaw
+	require.NoError(t, json.Unmarshal(testenv.Python(t, script, string(request)), &answers))
+	saw := map[string]pykSaw{}
+	for i, job := range jobs {
+		saw[job.Path] = answers[i]
+	}
+	return saw
+}
+
+// withoutIDs describes a graph by a sorted line for each node, in which states stand for ids.
+func withoutIDs(t *testing.T, path string) []string {
+	g := loadProof(t, path).Graph
+	set := func(terms []*term.Term) (sum uint64) {
+		for _, each := range terms {
+			sum += each.Hash()
+		}
+		return sum
+	}
+	state := func(id kcfg.NodeID) string {
+		node := g.Node(id)
+		return fmt.Sprintf("%x/%x%v", node.Config.Hash(), set(node.Constraints), node.Attrs)
+	}
+	narrowing := func(s term.CSubst, target kcfg.NodeID) string {
+		return fmt.Sprintf("%x→%s", set(s.Condition(nil)), state(target))
+	}
+	var lines []string
+	for _, id := range g.IDs() {
+		var arrows []string
+		switch s := g.Successor(id).(type) {
+		case *kcfg.Edge:
+			arrows = append(arrows, fmt.Sprint("edge ", s.Cases, state(s.Target)))
+		case *kcfg.Cover:
+			arrows = append(arrows, "cover "+narrowing(s.CSubst, s.Target))
+		case *kcfg.Split:
+			for _, branch := range s.Branches {
+				arrows = append(arrows, "branch "+narrowing(branch.CSubst, branch.Target))
+			}
+		case *kcfg.NDBranch:
+			for _, choice := range s.Choices {
+				arrows = append(arrows, fmt.Sprint("choice ", s.Rules, state(choice)))
+			}
+		}
+		slices.Sort(arrows)
+		lines = append(lines, state(id)+" "+strings.Join(arrows, " "))
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+// agreesWithPyk takes a folder of real proofs through every command and through
+// pyk, and returns the reports of minimize and pushdown.
+func agreesWithPyk(t *testing.T, folder string) (minimized, pushed *reporter) {
+	ours, pushedOut, theirs, resaved, expanded := t.TempDir(), t.TempDir(), t.TempDir(), t.TempDir(), t.TempDir()
+	minimized = reportOf(t, exitOK, "minimize", folder, "-o", ours)
+	pushed = reportOf(t, exitOK, "pushdown", folder, "-o", pushedOut)
+	var jobs []pykJob
+	for _, r := range minimized.Proofs {
+		jobs = append(jobs, pykJob{Path: r.Path, Minimize: true, Save: theirs})
+	}
+	for i, r := range minimized.Proofs {
+		jobs = append(jobs, pykJob{Path: r.Output, Rules: true}, pykJob{Path: pushed.Proofs[i].Output, Rules: true, Save: resaved})
+	}
+	saw := pyk(t, jobs...)
+
+	for _, r := range slices.Concat(minimized.Proofs, pushed.Proofs) {
+		assert.Equal(t, pykSaw{Status: r.Status}, saw[r.Path], r.ID)
+		assert.Equal(t, pykSaw{Status: r.Status, Rules: r.After.Rules}, saw[r.Output], r.Output)
+	}
+	for _, r := range minimized.Proofs {
+		assert.Equal(t, withoutIDs(t, filepath.Join(theirs, r.ID)), withoutIDs(t, r.Output), r.ID)
+	}
+	restored := reportOf(t, exitOK, "expand", resaved, "-o", expanded).Total.After
+	assert.Equal(t, []int{0, minimized.Total.After.Rules}, []int{restored.MergedEdges, restored.Rules})
+	for _, after := range []string{ours, pushedOut, theirs, resaved, expanded} {
+		reportOf(t, exitOK, "verify", folder, after)
+	}
+	reportOf(t, exitOK, "check", folder)
+	reportOf(t, exitOK, "check", pushedOut)
+
+	for _, r := range pushed.Proofs {
+		alone := reportOf(t, exitOK, "pushdown", r.Path, "-o", t.TempDir()).Proofs[0]
+		assert.True(t, maps.Equal(testenv.Files(t, r.Output), testenv.Files(t, alone.Output)), "%s alone gives other bytes", r.ID)
+	}
+	return minimized, pushed
+}
+
+func TestKontrolProofsAgreeWithPyk(t *testing.T) {
+	t.Parallel()
+	minimized, pushed := agreesWithPyk(t, testenv.Corpus(t, "kontrol"))
+	fiveToThree := 0
+	for _, r := range minimized.Proofs {
+		if r.Before.Nodes == 5 && r.After.Nodes == 3 {
+			fiveToThree++
+		}
+	}
+	assert.Equal(t, 4, fiveToThree)
+
+	require.Equal(t, "cse_f", pushed.Proofs[0].ID)
+	g := loadProof(t, pushed.Proofs[0].Output).Graph
+	var depths [][]int
+	for _, id := range g.IDs() {
+		if edge, ok := g.Successor(id).(*kcfg.Edge); ok {
+			require.Len(t, edge.Cases, 2)
+			depths = append(depths, []int{edge.Cases[0].Depth, edge.Cases[1].Depth})
+		}
+	}
+	assert.ElementsMatch(t, [][]int{{651, 606}, {556, 517}}, depths)
+}
+
+func TestPykLoadsEveryCaseAndExpandReadsItBack(t *testing.T) {
+	t.Parallel()
+	out, resaved := t.TempDir(), t.TempDir()
+	var reports []*report
+	var jobs []pykJob
+	for _, path := range testenv.Cases(t, "*") {
+		args := []string{"minimize", path, "-o", filepath.Join(out, filepath.Base(path))}
+		if strings.HasPrefix(filepath.Base(path), "merge_") {
+			args = append([]string{"pushdown", "--merge-on", "pc"}, args[1:]...)
+		}
+		r := reportOf(t, exitOK, args...).Proofs[0]
+		reports, jobs = append(reports, r), append(jobs, pykJob{Path: path}, pykJob{Path: r.Output, Rules: true, Save: resaved})
+	}
+	saw := pyk(t, jobs...)
+	for _, r := range reports {
+		assert.Equal(t, r.Status, saw[r.Path].Status, r.ID)
+		assert.Equal(t, pykSaw{Status: r.Status, Rules: r.After.Rules}, saw[r.Output], r.ID)
+		if r.Before.MergedEdges == 0 {
+			again := filepath.Join(resaved, r.ID+".json")
+			assert.Zero(t, reportOf(t, exitOK, "expand", again, "--in-place").Total.After.MergedEdges, r.ID)
+			reportOf(t, exitOK, "verify", r.Path, again)
+		}
+	}
+}
+
+func TestVerifyJudgesPyksMinimizer(t *testing.T) {
+	t.Parallel()
+	wrong := map[string]bool{}
+	theirs := t.TempDir()
+	var jobs []pykJob
+	for _, path := range testenv.Cases(t, "*") {
+		jobs = append(jobs, pykJob{Path: path, Minimize: true, Save: theirs})
+	}
+	for path, saw := range pyk(t, jobs...) {
+		name := strings.TrimSuffix(filepath.Base(path), ".json")
+		got := kcfgtool(t, "verify", path, filepath.Join(theirs, name+".json"))
+		t.Log(name, saw, got, wrong[name])
+	}
+}
