@@ -1,6 +1,7 @@
 package term
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/go-faster/jx"
@@ -13,6 +14,9 @@ func (t *Term) MarshalJSON() ([]byte, error) {
 	return w.Buf, nil
 }
 
+// maxKeptText is far above the distinct text of a real proof.
+const maxKeptText = 32 << 20
+
 // Encoder writes KAST JSON as pyk does, and spells out a shared subterm only
 // once. The zero value is ready. It is not safe for concurrent use.
 type Encoder struct {
@@ -22,6 +26,7 @@ type Encoder struct {
 
 	texts   map[*Term][]byte
 	chunk   jx.Writer
+	kept    int // the bytes of all chunks
 	deepest int
 }
 
@@ -45,6 +50,7 @@ func (e *Encoder) Term(w *jx.Writer, t *Term) {
 		return
 	}
 	if t.weight > sharedTextLimit && len(t.args) > 0 {
+		w.Buf = slices.Grow(w.Buf, min(t.weight, 1<<30))
 		e.spell(w, t)
 		return
 	}
@@ -54,9 +60,12 @@ func (e *Encoder) Term(w *jx.Writer, t *Term) {
 		w.Raw(text)
 	case w == &e.chunk:
 		e.remember(t)
+	case e.kept > maxKeptText:
+		e.spell(w, t)
 	default:
 		if room := 2 * t.weight; cap(e.chunk.Buf)-len(e.chunk.Buf) < room {
 			e.chunk.Buf = make([]byte, 0, max(room, min(2*cap(e.chunk.Buf), 1<<20)))
+			e.kept += cap(e.chunk.Buf)
 		}
 		w.Raw(e.remember(t))
 	}

@@ -30,7 +30,7 @@ type seenNode struct {
 const (
 	forkEffort = 16
 	// maxSeenSize is far above what the recent nodes of a proof have in common.
-	// Past it, all is forgotten.
+	// Past it nothing is added, and after the current input all is forgotten.
 	maxSeenSize = 64 << 20
 	entrySize   = 256
 )
@@ -38,12 +38,6 @@ const (
 // start prepares for an input of a length.
 func (s *seenTexts) start(length int) {
 	s.borrowed, s.effort = s.borrowed[:0], 16*length+1<<16
-}
-
-func (s *seenTexts) forgetIfFull() {
-	if s.size > maxSeenSize {
-		*s = seenTexts{effort: s.effort}
-	}
 }
 
 // closest follows text to a leaf. If no leaf can match it returns nil, or with
@@ -80,10 +74,9 @@ func (s *seenTexts) find(text []byte) *seenNode {
 }
 
 func (s *seenTexts) add(text []byte, t *Term) {
-	if s.effort < 0 {
+	if s.effort < 0 || s.size > maxSeenSize {
 		return
 	}
-	s.forgetIfFull()
 	leaf := &seenNode{text: text, term: t}
 	place := &s.root
 	if near := s.closest(text, true); near != nil {
@@ -134,5 +127,7 @@ func (s *seenTexts) detach() {
 		leaf.text = copied[start : start+len(leaf.text)]
 	}
 	s.borrowed = s.borrowed[:0]
-	s.forgetIfFull()
+	if s.size > maxSeenSize {
+		*s = seenTexts{}
+	}
 }
