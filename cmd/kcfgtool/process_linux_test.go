@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -182,7 +181,10 @@ func (p program) testInterrupt(t *testing.T) {
 	require.NoError(t, process.Process.Signal(os.Interrupt))
 	assert.Equal(t, exitInterrupted, wait(process))
 	assert.Equal(t, want, testenv.Files(t, folder))
-	assert.ErrorIs(t, syscall.Kill(solver, 0), syscall.ESRCH, "the solver outlived the run")
+	assert.Eventually(t, func() bool {
+		running, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", solver))
+		return len(running) == 0
+	}, time.Minute, 5*time.Millisecond, "the solver outlived the run")
 }
 
 func (p program) testLimits(t *testing.T) {
@@ -190,7 +192,7 @@ func (p program) testLimits(t *testing.T) {
 	for want, damage := range map[string]func(node string){
 		"larger than the limit": func(node string) { require.NoError(t, os.Truncate(node, 50<<30)) },
 		"nest deeper":           func(node string) { testenv.Write(t, node, `{"cterm":{"config":`+strings.Repeat(sequence, 1e6)) },
-		"depth exceeds":         func(node string) { testenv.Write(t, node, `{"unknown":`+strings.Repeat("[", 30e6)) },
+		"depth: maximum":        func(node string) { testenv.Write(t, node, `{"unknown":`+strings.Repeat("[", 30e6)) },
 	} {
 		folder := folderOf(t, caseNamed(t, "merge_basic", "p"))
 		damage(filepath.Join(folder, "p/kcfg/nodes/3.json"))

@@ -132,7 +132,7 @@ func (out *reporter) add(r *report) {
 	}
 	out.Proofs, out.code = append(out.Proofs, r), out.code.worse(r.Code)
 	out.Total.add(r)
-	if r.Verification != nil || r.err == nil {
+	if r.Verification != nil {
 		out.print(r.lines()...)
 	}
 	if !repeated {

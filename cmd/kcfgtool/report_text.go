@@ -28,8 +28,6 @@ func (r *report) lines() []string {
 		}
 		lines = append(lines, moreLine(len(v.Findings), "findings")...)
 		lines = append(lines, namesLine("assumed lemmas", v.Lemmas)...)
-	} else {
-		lines = append(lines, "has no graph, and stays as it is")
 	}
 	lines = append(lines, apartLines(r.Apart)...)
 	lines = append(lines, namesLine("assumed total, for want of --definition", r.AssumedTotal)...)
@@ -65,26 +63,19 @@ func sizeLine(before, after *kcfg.Size) string {
 		before.Nodes, after.Nodes, before.Rules, after.Rules, before.Branches, after.Branches, before.Splits, after.Splits)
 }
 
-// apartLines has one line for each reason.
 func apartLines(apart []transform.Apart) []string {
-	var reasons, lines []string
-	nodes := map[string][]string{}
-	for _, group := range apart {
-		if _, known := nodes[group.Reason]; !known {
-			reasons, nodes[group.Reason] = append(reasons, group.Reason), nil
+	var lines []string
+	for _, group := range apart[:min(len(apart), mostEntries)] {
+		noun, ids := "nodes", make([]string, len(group.Nodes))
+		for i, id := range group.Nodes {
+			ids[i] = fmt.Sprint(id)
 		}
-		for _, id := range group.Nodes {
-			nodes[group.Reason] = append(nodes[group.Reason], fmt.Sprint(id))
-		}
-	}
-	for _, reason := range reasons[:min(len(reasons), mostEntries)] {
-		noun := "nodes"
-		if len(nodes[reason]) == 1 {
+		if len(ids) == 1 {
 			noun = "node"
 		}
-		lines = append(lines, fmt.Sprintf("apart: %s %s: %s", noun, someOf(nodes[reason]), reason))
+		lines = append(lines, fmt.Sprintf("apart: %s %s: %s", noun, someOf(ids), group.Reason))
 	}
-	return append(lines, moreLine(len(reasons), "reasons to stay apart")...)
+	return append(lines, moreLine(len(apart), "reasons to stay apart")...)
 }
 
 func moreLine(n int, what string) []string {

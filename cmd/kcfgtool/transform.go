@@ -75,17 +75,12 @@ func (t *transformer) transform(path string, r *report) error {
 		return err
 	}
 	r.describe(p)
-	if p.Graph == nil && t.inPlace {
-		return nil
-	}
 	saveOptions := proof.SaveOptions{Force: t.out.force, DryRun: true, Saved: t.saveSelected(p)}
 	if _, err := t.save(path, p, saveOptions); err != nil {
 		return err // before the work is done in vain
 	}
-	if p.Graph != nil {
-		if p, err = t.prove(path, p, r); err != nil {
-			return err
-		}
+	if p, err = t.prove(path, p, r); err != nil {
+		return err
 	}
 	if err := t.cmd.Context().Err(); err != nil {
 		return err

@@ -27,17 +27,17 @@ func TestTheReportIsAFewLines(t *testing.T) {
 	t.Chdir(t.TempDir())
 	got := kcfgtool(t, "pushdown", folder, "--merge-on", "pc", "-o", "small")
 	assert.Equal(t, outcome{stdout: got.stdout}, got)
-	assert.Regexp(t, `^a\\x1b\[2J\\n \(PENDING\)
-  nodes 6 → 5, rules 2 → 1, branches 2 → 2, splits 1 → 1
+	assert.Regexp(t, `^a\\x1b\[2J\\n \(PASSED\)
+  nodes 6 → 3, rules 2 → 1, branches 2 → 1, splits 1 → 0
   proved: \d+ obligations met, \d+ quer(y|ies) to Z3
   wrote small/a\\x1b\[2J\\n
-b \(PENDING\)
+b \(PASSED\)
   nodes 6 → 6, rules 2 → 2, branches 2 → 2, splits 1 → 1
   proved: .*
-  apart: nodes 3, 4: .+
+  apart: nodes 5, 6: .*not exhaustive.*
   wrote small/b
 total: 2 proofs, 2 proved
-  nodes 12 → 11, rules 4 → 3, branches 4 → 4, splits 2 → 2
+  nodes 12 → 9, rules 4 → 3, branches 4 → 3, splits 2 → 1
 $`, got.stdout)
 }
 

@@ -28,7 +28,7 @@ func TestVerifyPairsProofsByName(t *testing.T) {
 	testenv.Edit(t, filepath.Join(after, "a", "kcfg", "kcfg.json"), `"depth":5`, `"depth":6`)
 	got := kcfgtool(t, "verify", before, after)
 	assert.Equal(t, exitFault, got.code, "a fault outranks bad input")
-	assert.Regexp(t, `(?s)refuted: node \d+: .*counterexample: X = -\d+`, got.stdout)
+	assert.Regexp(t, `refuted: node 7: .*6 steps`, got.stdout)
 }
 
 func TestVerifyIsUndecidedWithoutAnswers(t *testing.T) {

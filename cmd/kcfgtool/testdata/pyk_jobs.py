@@ -33,7 +33,7 @@ def run(job: dict[str, Any]) -> dict[str, Any]:
         seen["rules"] = len(proof.kcfg.to_rules())
     if job["minimize"]:
         try:
-            proof.kcfg.minimize()
+            proof.minimize_kcfg()
         except (AssertionError, ValueError) as error:
             return {**seen, "crash": repr(error)[:200]}
     if job["save"]:
