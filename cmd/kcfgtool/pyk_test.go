@@ -174,7 +174,15 @@ func TestPykLoadsEveryCaseAndExpandReadsItBack(t *testing.T) {
 
 func TestVerifyJudgesPyksMinimizer(t *testing.T) {
 	t.Parallel()
-	wrong := map[string]bool{}
+	wrong := map[string]exitCode{
+		"lift_edge_alias_attr":          exitFault,    // drops the aliased node
+		"lift_edge_cover_target":        exitFault,    // drops the loop head
+		"lift_split_loop_head":          exitFault,    // likewise
+		"lift_split_assume":             exitFault,    // the lifted split does not cover its source
+		"lift_split_simplified_sibling": exitFault,    // loses the split
+		"lift_split_subst":              exitFault,    // loses X = 0
+		"merged_by_pyk":                 exitBadInput, // drops a node that the merged edge names
+	}
 	theirs := t.TempDir()
 	var jobs []pykJob
 	for _, path := range testenv.Cases(t, "*") {
@@ -182,7 +190,12 @@ func TestVerifyJudgesPyksMinimizer(t *testing.T) {
 	}
 	for path, saw := range pyk(t, jobs...) {
 		name := strings.TrimSuffix(filepath.Base(path), ".json")
+		if name == "lift_edge_loop_body" {
+			assert.Contains(t, saw.Crash, "zero-length loop")
+			continue
+		}
+		require.Empty(t, saw.Crash, name)
 		got := kcfgtool(t, "verify", path, filepath.Join(theirs, name+".json"))
-		t.Log(name, saw, got, wrong[name])
+		assert.Equal(t, wrong[name], got.code, "%s%s", got.stdout, got.stderr)
 	}
 }
