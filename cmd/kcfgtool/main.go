@@ -21,7 +21,12 @@ var commands []func() *cobra.Command
 // register adds a command. Each command's file calls it from init.
 func register(newCommand func() *cobra.Command) { commands = append(commands, newCommand) }
 
+// headroom is never touched, so it takes no memory. It spares small runs the
+// collections of a heap that grows from nothing, and large ones do not notice it.
+var headroom []byte //nolint:unused // only the collector reads it
+
 func main() {
+	headroom = make([]byte, 32<<20)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills
 	os.Exit(int(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)))
