@@ -1,0 +1,30 @@
+// Generate writes a synthetic proof into a folder.
+//
+//	generate FOLDER demo
+//	generate FOLDER (chain | tree | real-sized-tree) SIZE
+package main
+
+import (
+	"log"
+	"os"
+	"strconv"
+
+	"github.com/kcfgtool/kcfgtool/internal/synth"
+	"github.com/kcfgtool/kcfgtool/proof"
+)
+
+func main() {
+	generators := map[string]func(int) *proof.Proof{
+		"demo":  func(int) *proof.Proof { return synth.Demo() },
+		"chain": synth.Chain, "tree": synth.Tree, "real-sized-tree": synth.RealSizedTree,
+	}
+	args := append(os.Args[1:], "", "", "")
+	generate := generators[args[1]]
+	size, _ := strconv.Atoi(args[2])
+	if generate == nil || size < 1 && args[1] != "demo" {
+		log.Fatal("usage: generate FOLDER (demo | chain NODES | tree LEAVES | real-sized-tree LEAVES)")
+	}
+	if err := generate(size).Save(args[0], proof.SaveOptions{Force: true}); err != nil {
+		log.Fatal(err)
+	}
+}
