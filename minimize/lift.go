@@ -65,7 +65,7 @@ func (r *region) follow(current run, at kcfg.NodeID) {
 }
 
 func (r *region) lifts(current run, node *kcfg.Node, split *kcfg.Split) bool {
-	reason := "its split introduces or renames variables"
+	reason := "the split introduces or renames variables"
 	if Flattens(r.Graph, node, split) {
 		conditions := make([]*term.Term, len(split.Branches))
 		for i, branch := range split.Branches {
@@ -81,7 +81,7 @@ func (r *region) lifts(current run, node *kcfg.Node, split *kcfg.Split) bool {
 // its source instead, or returns "" if they can.
 func WhyNotLifted(prover *smt.Prover, source, target term.CTerm, conditions []*term.Term) string {
 	if introduced := target.Vars().Minus(source.Vars()); len(introduced) > 0 {
-		return fmt.Sprintf("its split stays below the edge that introduces %s", introduced[0].Name())
+		return fmt.Sprintf("the split stays below the edge that introduces %s", introduced[0].Name())
 	}
 	assumed := prover.Facts(source.Constraints...).Unsettled(target.Constraints)
 	if assumed == nil {
@@ -92,9 +92,9 @@ func WhyNotLifted(prover *smt.Prover, source, target term.CTerm, conditions []*t
 	case coverage.Verdict == smt.Proved || prover.Proves(source.Constraints, assumed...):
 		return ""
 	case coverage.Verdict == smt.Refuted:
-		return "its split stays below the edge whose assumptions it needs to cover its source"
+		return "the split stays below the edge whose assumptions it needs to cover its source"
 	}
-	return fmt.Sprintf("its split stays below an edge whose assumptions it may need to cover its source (%s)", coverage.Reason)
+	return fmt.Sprintf("the split stays below an edge whose assumptions it may need to cover its source (%s)", coverage.Reason)
 }
 
 // Captures says why the edge from source to target cannot begin at start instead,
@@ -106,7 +106,7 @@ func Captures(start, source, target term.CTerm) string {
 	}
 	for _, v := range introduced.Common(start.Vars()) {
 		if !kcfg.IsPlaceholder(v.Name(), start, target) {
-			return fmt.Sprintf("its edge introduces a variable %s, and an earlier node has another of that name", v.Name())
+			return fmt.Sprintf("the next edge introduces a variable %s, and an earlier node has another of that name", v.Name())
 		}
 	}
 	return ""

@@ -82,7 +82,7 @@ func (m *merger) pushThroughCovers(merged kcfg.NodeID, exclusive bool) bool {
 		terminal = terminal && own.end.Terminal
 	}
 	if reason != "" {
-		m.Explain(merged, "its split stays above the covers, because "+reason)
+		m.Explain(merged, "the split stays above the covers, because "+reason)
 		return false
 	}
 	for _, own := range m.members {

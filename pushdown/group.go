@@ -46,7 +46,7 @@ func (s *site) mergeGroup(group []int) {
 			s.Explain(s.arms[i].edge.Target, reason)
 		} else {
 			free = append(free, i)
-			s.Explain(s.arms[i].edge.Target, "the branches that it could merge with stayed apart")
+			s.Explain(s.arms[i].edge.Target, "the other branches of the group stayed apart")
 		}
 	}
 	if len(free) > 0 {
@@ -64,7 +64,7 @@ func (s *site) members(group []int, x *expansion) (members []member, obstacles m
 		if arms[0].edge.IsMerged() {
 			var err error
 			if arms, err = x.branch(s.arms[i]); err != nil {
-				obstacles[i] = "it is merged already, and " + err.Error()
+				obstacles[i] = "merged already, and " + err.Error()
 			}
 		}
 		for _, a := range arms {
@@ -96,14 +96,14 @@ func (s *site) merge(members []member, isWhole bool) (obstacles map[int]string) 
 		}
 	}
 	if len(ends) > 1 && len(ends) < len(members) {
-		return blockAll(members, "only some of the branches that it would merge with end in the same node")
+		return blockAll(members, "only some branches of the group end in the same node")
 	}
 	if len(ends) == 1 && kcfg.RecoverConditions(term.CTerm{}, members[0].end.CTerm, len(members)) != nil {
 		return blockAll(members, "a disjunction among its constraints would pass for the conditions of a merged edge")
 	}
 	m := s.newMerger(members, conditions)
 	if len(ends) > 1 && !m.antiUnify() {
-		return blockAll(members, "its configuration has another shape than the others'")
+		return blockAll(members, "the configurations of the group differ in their top cell")
 	}
 	if obstacles = m.guardCases(len(ends) > 1 || !isWhole); len(obstacles) > 0 {
 		return obstacles

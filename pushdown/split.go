@@ -117,20 +117,20 @@ func (s *site) whyApart(a arm) (kcfg.NodeID, string) {
 	head := s.Graph.Node(a.head)
 	switch {
 	case head.Vacuous || head.IsBottom():
-		return a.head, "it is vacuous"
+		return a.head, "vacuous"
 	case a.edge == nil:
-		return a.head, "it is a branch without an edge"
+		return a.head, "a branch without an edge"
 	case s.IsPinned(a.head):
-		return a.head, "it is a branch that something else names"
+		return a.head, "a branch that something else names"
 	case !a.csubst.IsCondition() || len(term.FreeVars(a.condition...).Union(head.Vars()).Minus(s.vars)) > 0:
-		return a.head, "its branch introduces or renames variables"
+		return a.head, "a branch that introduces or renames variables"
 	}
 	end := s.Graph.Node(a.edge.Target)
 	switch {
 	case end.Vacuous || end.IsBottom():
-		return end.ID, "it is vacuous"
+		return end.ID, "vacuous"
 	case s.IsHeld(end.ID) || !end.Config.IsCell():
-		return end.ID, "it is not a configuration"
+		return end.ID, "not a configuration"
 	}
 	return a.head, minimize.Captures(s.source.CTerm, head.CTerm, end.CTerm)
 }

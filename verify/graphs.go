@@ -29,6 +29,9 @@ func compareGraphs(l *ledger, before, after *proof.Proof) {
 	outlineMerges(c.before, c.after)
 
 	known := len(l.findings)
+	if c.compareMarks(); len(l.findings) > known {
+		return
+	}
 	for _, named := range []pair{{before.Init, after.Init}, {before.Target, after.Target}} {
 		if named.before != 0 && named.after != 0 {
 			c.pair(named)
@@ -39,6 +42,27 @@ func compareGraphs(l *ledger, before, after *proof.Proof) {
 	c.pairUnreached(true)
 	if len(l.findings) == known {
 		c.pairUnreached(false)
+	}
+}
+
+// compareMarks finds a lost alias or mark first, since paths are cut at these.
+func (c *comparison) compareMarks() {
+	count := func(s *side) map[string]int {
+		counts := map[string]int{}
+		for _, id := range s.ids {
+			for _, mark := range s.marks[id] {
+				counts[mark]++
+			}
+		}
+		return counts
+	}
+	was, is := count(c.before), count(c.after)
+	for _, id := range c.before.ids {
+		for _, mark := range c.before.marks[id] {
+			if is[mark] < was[mark] && !slices.Contains(c.after.marks[id], mark) && !c.stopped() {
+				c.report(smt.Refuted, 0, "node %d of the earlier proof (%s) has no counterpart with that mark", id, mark)
+			}
+		}
 	}
 }
 

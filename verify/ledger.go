@@ -83,8 +83,10 @@ func (a *argument) record() bool {
 		}
 		a.emit(o)
 	}
-	if !a.holds() {
-		a.findings = append(a.findings, *a.failure)
+	if f := a.failure; f != nil && !slices.ContainsFunc(a.findings, func(known Finding) bool {
+		return known.Proof == f.Proof && known.Node == f.Node && known.Message == f.Message
+	}) {
+		a.findings = append(a.findings, *f)
 	}
 	return a.holds()
 }

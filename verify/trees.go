@@ -2,7 +2,6 @@ package verify
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"slices"
 
@@ -93,10 +92,23 @@ func (c *comparison) sameSteps(before, after *tree) bool {
 	a, root := c.argue(after.positions[0].node.ID), before.positions[0].node.ID
 	if extra != nil {
 		a.fail(verdict, extra.node.ID, "no path from node %d of the earlier proof ends after the same %d steps, by the same rules", root, extra.depth)
+		a.witness(extra.pathFrom(after.positions[0]))
 	} else {
 		a.fail(verdict, a.from, "no path from it ends after the %d steps that lead to node %d of the earlier proof, by the same rules", missing.depth, missing.node.ID)
+		a.witness(missing.pathFrom(before.positions[0]))
 	}
 	return a.record()
+}
+
+// witness adds, to a failure, values that take a path which should not be there.
+func (a *argument) witness(p path) {
+	guards := p.guards()
+	if guards == nil {
+		return
+	}
+	if r := a.Implies(p[0].state.Constraints, term.Not(term.And(guards...))); r.Verdict == smt.Refuted {
+		a.failure.Obligation, a.failure.Counterexample = implication(r), r.Model
+	}
 }
 
 func (c *comparison) isLoneAnchor(end *position, own, other *side) bool {
@@ -217,11 +229,7 @@ func (t *trees) checkCut(earlier, later *position, counterparts []*position) {
 		lost = lost.children[slices.IndexFunc(lost.children, func(p *position) bool { return next < p.lastEnd })]
 	}
 	a := t.argue(later.node.ID)
-	fault := fmt.Sprintf("the path to node %d of the earlier proof is lost", lost.node.ID)
-	reachable := t.Implies(later.state.Constraints, term.Not(term.And(lost.pathFrom(earlier).guards()...)))
-	if reachable.Verdict == smt.Refuted {
-		a.demand(later.node.ID, fault, reachable)
-	}
-	a.fail(smt.Refuted, later.node.ID, "%s", fault)
+	a.fail(smt.Refuted, later.node.ID, "the path to node %d of the earlier proof is lost", lost.node.ID)
+	a.witness(lost.pathFrom(earlier))
 	a.record()
 }
