@@ -36,10 +36,11 @@ type search struct {
 	// Tests replace these, to show that each part of the scheme is needed.
 	reduce                  func(*expander)
 	singlePass, noCycleRule bool
+	scoutBudget             int
 }
 
 func newSearch(sys *System, opts Options) *search {
-	s := &search{sys: sys, opts: opts}
+	s := &search{sys: sys, opts: opts, scoutBudget: scoutStates}
 	s.found = discoveries{endingOf: map[endingKey]*ending{}, sighted: map[finding]*sighting{}}
 	if opts.uses(CommutingReconcilers) {
 		s.reduce = (*expander).stubborn
@@ -128,7 +129,7 @@ const scoutStates = 1000
 
 func (p *pass) explore() error {
 	if p.passes == 1 && !p.singlePass && !p.opts.heuristic() {
-		err := newDive(p, scoutStates).from(0)
+		err := newDive(p, p.scoutBudget).from(0)
 		if err == nil || errors.Is(err, errStateLimit) {
 			err = errSearchAgain
 		}

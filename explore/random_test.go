@@ -1,0 +1,307 @@
+package explore
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// A toy is a random system. Its objects hold 1 or 2, or 0 for absent, and its
+// code is for a machine with one register, which both Search and the plain
+// search of reference_test.go can run.
+type toy struct {
+	objects     [toyObjects]int
+	reconcilers []toyReconciler
+	actions     []toyAction
+	invariants  []toyInvariant
+}
+
+const (
+	toyObjects, maxToyReconcilers, maxToyActions = 8, 5, 2
+	toyAdvances                                  = 2
+	// hiddenObject makes no outcome different.
+	hiddenObject = 3
+)
+
+type toyReconciler struct {
+	code    []instruction
+	pending []int
+	watches []toyWatch
+	faults  Faults
+}
+
+// A toyWatch enqueues key when object takes a value in the mask, unless guard holds 1.
+type toyWatch struct{ object, mask, guard, key int }
+
+type toyAction struct {
+	code          []instruction
+	after, atRest bool
+}
+
+type toyInvariant struct {
+	code  []instruction
+	final bool
+}
+
+type opcode int
+
+const (
+	load     opcode = iota // register = object
+	countOf                // register = how many of the object's kind hold a value in the mask
+	clock                  // register = time
+	save                   // object = table[register], unless that is -1
+	returnIf               // if the register is in the mask
+)
+
+type exit int
+
+const (
+	done exit = iota
+	again
+	after10s
+	after30s
+	fail
+	failForGood
+	panics
+)
+
+type instruction struct {
+	opcode       opcode
+	object, mask int
+	table        [3]int
+	exit         exit
+}
+
+func toyKey(object int) Key { return Key{string(rune('A' + object/2)), strconv.Itoa(object % 2)} }
+
+func inMask(mask, value int) bool { return mask>>value&1 != 0 }
+
+func randomToy(seed uint64, withFaults bool) *toy {
+	rng := rand.New(rand.NewPCG(seed, 1))
+	oneIn := func(n int) bool { return rng.IntN(n) == 0 }
+	objects := 3 + rng.IntN(toyObjects-2)
+	guarded := func(exits ...exit) []instruction {
+		read := instruction{opcode: load, object: rng.IntN(objects)}
+		if oneIn(5) {
+			read.opcode, read.mask = countOf, 2*(1+rng.IntN(3))
+		} else if oneIn(10) {
+			read.opcode = clock
+		}
+		return []instruction{read, {opcode: returnIf, mask: 1 + rng.IntN(6), exit: exits[rng.IntN(len(exits))]}}
+	}
+	write := func() instruction {
+		in := instruction{opcode: save, object: rng.IntN(objects)}
+		constant := oneIn(2)
+		for i := range in.table {
+			if in.table[i] = rng.IntN(3); constant {
+				in.table[i] = in.table[0]
+			} else if oneIn(4) {
+				in.table[i] = -1
+			}
+		}
+		return in
+	}
+	exits := []exit{done, done, done, done, done, done, done, done, again, after10s, after30s, fail, failForGood}
+
+	t := new(toy)
+	for i := range objects {
+		t.objects[i] = rng.IntN(3)
+	}
+	for range 3 + rng.IntN(maxToyReconcilers-2) {
+		var r toyReconciler
+		for range 1 + rng.IntN(2) {
+			switch rng.IntN(12) {
+			case 0, 1, 2:
+			case 3:
+				r.code = append(r.code, guarded(append(exits, panics, panics, panics)...)...)
+			case 4, 5, 6:
+				r.code = append(r.code, guarded(done)[0])
+			default:
+				r.code = append(r.code, guarded(exits...)...)
+			}
+			r.code = append(r.code, write())
+		}
+		if oneIn(6) {
+			r.code = append(r.code, instruction{opcode: returnIf, mask: 7, exit: exits[rng.IntN(len(exits))]})
+		}
+		if !oneIn(3) {
+			r.pending = [][]int{{0}, {0}, {0}, {0}, {0, 1}}[rng.IntN(5)]
+		}
+		for range []int{0, 1, 1, 1, 2}[rng.IntN(5)] {
+			w := toyWatch{object: rng.IntN(objects), mask: []int{7, 7, 1, 2, 4, 6}[rng.IntN(6)], guard: -1}
+			if oneIn(5) {
+				w.guard = rng.IntN(objects)
+			}
+			if oneIn(8) {
+				w.key = 1
+			}
+			r.watches = append(r.watches, w)
+		}
+		t.reconcilers = append(t.reconcilers, r)
+	}
+	for i := range []int{0, 0, 1, maxToyActions}[rng.IntN(4)] {
+		a := toyAction{after: i > 0 && oneIn(2), atRest: oneIn(2)}
+		if oneIn(4) {
+			a.code = guarded(fail)
+		}
+		a.code = append(a.code, write())
+		t.actions = append(t.actions, a)
+	}
+	for range []int{0, 0, 1, 2}[rng.IntN(4)] {
+		t.invariants = append(t.invariants, toyInvariant{append(guarded(done), guarded(fail)...), oneIn(4)})
+	}
+	for i := 0; withFaults && i < 1+rng.IntN(2); i++ {
+		r := &t.reconcilers[rng.IntN(len(t.reconcilers))]
+		kind := toyKey(r.code[0].object).Kind
+		if len(r.watches) > 0 && oneIn(2) {
+			kind = toyKey(r.watches[0].object).Kind
+		}
+		switch rng.IntN(5) {
+		case 0:
+			r.faults.Crashes = 1 + rng.IntN(2)
+		case 1:
+			r.faults.Interleavings = 1 + rng.IntN(2)
+		case 2, 3:
+			r.faults.StaleCaches = []StaleCache{{Kind: kind, Lags: 1 + rng.IntN(2), Depth: 1 + rng.IntN(2)}}
+		default:
+			r.faults.StaleCaches = []StaleCache{{Kind: kind, Lags: rng.IntN(2), Restarts: 1, Depth: 1 + rng.IntN(2)}}
+		}
+	}
+	return t
+}
+
+// A toyWorld is what toy code runs on.
+type toyWorld interface {
+	get(object int) int
+	count(object, mask int) int
+	put(object, value int)
+	now() time.Duration
+}
+
+// step runs one instruction for a key, which picks one of the two objects of a kind.
+func (in instruction) step(w toyWorld, key int, register *int) (returned bool) {
+	switch in.opcode {
+	case load:
+		*register = w.get(in.object ^ key)
+	case countOf:
+		*register = w.count(in.object, in.mask)
+	case clock:
+		*register = min(2, int(w.now()/(20*time.Second)))
+	case save:
+		if value := in.table[*register]; value >= 0 {
+			w.put(in.object^key, value)
+		}
+	case returnIf:
+		return inMask(in.mask, *register)
+	}
+	return false
+}
+
+func runToyCode(code []instruction, w toyWorld, key int) exit {
+	register := 0
+	for _, in := range code {
+		if in.step(w, key, &register) {
+			return in.exit
+		}
+	}
+	return done
+}
+
+func (r *toyReconciler) enqueues(w toyWorld, object, value int) (keys []int) {
+	for _, watch := range r.watches {
+		if watch.object == object && inMask(watch.mask, value) && (watch.guard < 0 || w.get(watch.guard) != 1) {
+			keys = append(keys, watch.key)
+		}
+	}
+	return keys
+}
+
+var toyValues = []*term.Term{nil, Encode(1), Encode(2)}
+
+type toyTx struct{ *Tx }
+
+func (tx toyTx) get(object int) int    { return slices.Index(toyValues, tx.Get(toyKey(object))) }
+func (tx toyTx) put(object, value int) { tx.Put(toyKey(object), toyValues[value]) }
+func (tx toyTx) now() time.Duration    { return tx.Now() }
+
+func (tx toyTx) count(object, mask int) int {
+	return len(tx.List(Selector{Kind: toyKey(object).Kind, ID: strconv.Itoa(mask),
+		Match: func(_ Key, value *term.Term) bool { return inMask(mask, slices.Index(toyValues, value)) }}))
+}
+
+var errToy = errors.New("no")
+
+func (e exit) wait() time.Duration {
+	return map[exit]time.Duration{after10s: 10 * time.Second, after30s: 30 * time.Second}[e]
+}
+
+func (e exit) result() (Requeue, error) {
+	switch e {
+	case fail:
+		return Requeue{}, errToy
+	case failForGood:
+		return Requeue{}, Terminal(errToy)
+	case panics:
+		panic("no")
+	}
+	return Requeue{Again: e == again, After: e.wait()}, nil
+}
+
+func toyStore(values [toyObjects]int) Objects {
+	objects := Objects{}
+	for object, value := range values {
+		if value != 0 {
+			objects[toyKey(object)] = toyValues[value]
+		}
+	}
+	return objects
+}
+
+func toyCanonical(objects Objects) Objects {
+	objects = maps.Clone(objects)
+	delete(objects, toyKey(hiddenObject))
+	return objects
+}
+
+func (t *toy) system() System {
+	sys := System{Objects: toyStore(t.objects), Canonical: toyCanonical}
+	texts := func(keys []int) (texts []string) {
+		for _, key := range keys {
+			texts = append(texts, strconv.Itoa(key))
+		}
+		return texts
+	}
+	plain := func(code []instruction) func(*Tx) error {
+		return func(tx *Tx) error {
+			_, err := runToyCode(code, toyTx{tx}, 0).result()
+			return err
+		}
+	}
+	for i, r := range t.reconcilers {
+		sys.Reconcilers = append(sys.Reconcilers, Reconciler{
+			Name: fmt.Sprint("r", i), Pending: texts(r.pending), Faults: r.faults,
+			Reconcile: func(tx *Tx, key string) (Requeue, error) {
+				return runToyCode(r.code, toyTx{tx}, int(key[0]-'0')).result()
+			},
+			Watch: func(tx *Tx, c Change) []string {
+				return texts(r.enqueues(toyTx{tx}, 2*int(c.Key.Kind[0]-'A')+int(c.Key.Name[0]-'0'), slices.Index(toyValues, c.New)))
+			},
+		})
+	}
+	for i, a := range t.actions {
+		sys.Actions = append(sys.Actions, Action{Name: fmt.Sprint("a", i), Do: plain(a.code), AtRest: a.atRest})
+		if a.after {
+			sys.Actions[i].After = sys.Actions[i-1].Name
+		}
+	}
+	for i, inv := range t.invariants {
+		sys.Invariants = append(sys.Invariants, Invariant{Name: fmt.Sprint("i", i), Check: plain(inv.code), Final: inv.final})
+	}
+	return sys
+}
