@@ -9,8 +9,11 @@ import (
 // lineWidth is the length beyond which Lines gives each item of a value a line.
 const lineWidth = 100
 
+// fitsNoLine is a weight above which only a cut token lets a term fit in a line.
+const fitsNoLine = 200 * lineWidth
+
 // Lines yields the term as a configuration is laid out: a line for each cell,
-// indented, and for each item of a long sequence or collection.
+// indented, and for each item of a long sequence, list or map.
 func (p *Printer) Lines(t *Term) iter.Seq[string] {
 	return func(yield func(string) bool) { p.block(t, "", anyLevel, yield) }
 }
@@ -23,10 +26,10 @@ func (p *Printer) block(t *Term, indent string, need level, yield func(string) b
 	inner, end := indent+"  ", "</"+open[1:]
 	var items []*Term
 	for _, arg := range t.args {
-		items = append(items, arg.Entries()...)
+		items = append(items, arg.entries()...)
 	}
 	isSequence := len(t.args) == 1 && t.args[0].kind == KSequence
-	if !slices.ContainsFunc(items, (*Term).IsCell) || isSequence {
+	if (isSequence || !slices.ContainsFunc(items, (*Term).IsCell)) && (t.weight < fitsNoLine || p.MaxToken > 0) {
 		if line := indent + p.Line(t); len(line) <= lineWidth {
 			return yield(line)
 		}
@@ -34,15 +37,25 @@ func (p *Printer) block(t *Term, indent string, need level, yield func(string) b
 	if !yield(indent + open) {
 		return false
 	}
-	for i, item := range items {
+	for i := 0; i < len(items); i++ {
 		var more bool
-		switch {
+		switch item := items[i]; {
 		case len(items) == 1:
 			more = p.block(item, inner, anyLevel, yield)
 		case isSequence:
 			more = yield(inner + strings.Repeat("~> ", min(i, 1)) + p.line(item, mixfixLevel))
 		case item.Is("_|->_", 2):
 			more = yield(inner + p.Line(item))
+		case item.Is("SetItem", 1):
+			line := inner + p.Line(item)
+			for ; i+1 < len(items) && items[i+1].Is("SetItem", 1); i++ {
+				next := p.Line(items[i+1])
+				if len(line)+len(next) >= lineWidth {
+					break
+				}
+				line += " " + next
+			}
+			more = yield(line)
 		default:
 			more = p.block(item, inner, closedLevel, yield)
 		}
@@ -53,9 +66,9 @@ func (p *Printer) block(t *Term, indent string, need level, yield func(string) b
 	return yield(indent + end)
 }
 
-// Entries returns the items of a sequence or the parts of a standard collection.
+// entries returns the items of a sequence or the parts of a standard collection.
 // Any other term, and an empty one of those, is its own only entry.
-func (t *Term) Entries() []*Term {
+func (t *Term) entries() []*Term {
 	entries := t.Items()
 	if c, ok := StandardCollection(t.name); ok && t.Is(c.Concat, 2) {
 		entries = c.Parts(t)

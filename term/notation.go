@@ -8,7 +8,7 @@ import (
 
 // Syntax gives the concrete syntax of labels. Package kdef implements it.
 type Syntax interface {
-	Production(label string) (Production, bool)
+	SyntaxOf(label string) (Production, bool)
 }
 
 // Production is how a label is written.
@@ -150,7 +150,7 @@ func (p *Printer) newNotation(t *Term) *notation {
 		return n
 	}
 	if p.Syntax != nil {
-		if production, ok := p.Syntax.Production(t.name); ok && production.arity() == arity {
+		if production, ok := p.Syntax.SyntaxOf(t.name); ok && production.arity() == arity {
 			return production.layOut()
 		}
 	}

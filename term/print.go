@@ -37,7 +37,13 @@ type Printer struct {
 // Line returns the term on one line.
 func (p *Printer) Line(t *Term) string { return p.line(t, anyLevel) }
 
+// Conjunct is Line for an operand of andBool or #And.
+func (p *Printer) Conjunct(t *Term) string { return p.line(t, notLevel) }
+
 func (p *Printer) line(t *Term, need level) string {
+	if t.kind == KToken && p.MaxToken <= 0 && p.MaxLen <= 0 {
+		return Printable(t.name) // often a whole program, not worth copying
+	}
 	p.out = p.out[:0]
 	p.operand(t, need)
 	if p.MaxLen > 0 && utf8.RuneCount(p.out) > p.MaxLen {
@@ -131,13 +137,17 @@ func firstRunes(text string, n int) string {
 
 // Printable escapes the characters that a terminal would obey instead of show.
 func Printable(text string) string {
-	hidden := func(r rune) bool { return (r < ' ' || r > '~') && (r == utf8.RuneError || !strconv.IsGraphic(r)) }
-	if !strings.ContainsFunc(text, hidden) {
+	plain := 0
+	for plain < len(text) && text[plain]-' ' <= '~'-' ' {
+		plain++
+	}
+	if plain == len(text) {
 		return text
 	}
 	var shown strings.Builder
-	for _, r := range text {
-		if hidden(r) {
+	shown.WriteString(text[:plain])
+	for _, r := range text[plain:] {
+		if r == utf8.RuneError || !strconv.IsGraphic(r) {
 			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			shown.WriteRune(r)
