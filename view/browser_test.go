@@ -1,0 +1,250 @@
+//go:build browser
+
+package view_test
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kcfgtool/kcfgtool/internal/testenv"
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/term"
+	"github.com/kcfgtool/kcfgtool/view"
+)
+
+// tab is a Chromium that shows one page. The test fails if the page throws an
+// error, or asks for anything but itself.
+type tab struct {
+	t   testing.TB
+	ctx context.Context
+	url string
+}
+
+func open(t testing.TB, page string) tab {
+	path := filepath.Join(t.TempDir(), "page.html")
+	testenv.Write(t, path, page)
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(cmp.Or(os.Getenv("KCFG_CHROMIUM"), "chromium")))
+	for _, flag := range []string{"disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync"} {
+		options = append(options, chromedp.Flag(flag, true))
+	}
+	options = append(options, chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	ctx, stopTimer := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	b := tab{t, ctx, "file://" + path}
+	var mu sync.Mutex
+	var faults []string
+	t.Cleanup(func() {
+		closeTab()
+		stopBrowser()
+		stopTimer()
+		mu.Lock()
+		defer mu.Unlock()
+		assert.Empty(t, faults)
+	})
+	b.do(chromedp.EmulateViewport(1440, 900))
+	require.NoError(t, chromedp.Listen(ctx, func(event any) {
+		mu.Lock()
+		defer mu.Unlock()
+		switch e := event.(type) {
+		case *runtime.EventExceptionThrown:
+			faults = append(faults, e.ExceptionDetails.Exception.Description)
+		case *network.EventRequestWillBeSent:
+			if filepath.Base(e.Request.URL) != "page.html" {
+				faults = append(faults, "request for "+e.Request.URL)
+			}
+		}
+	}))
+	b.do(chromedp.Navigate(b.url))
+	return b
+}
+
+// do runs the steps, and waits until the page has drawn their result.
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	require.NoError(b.t, chromedp.Do(b.ctx, steps...))
+	eval[bool](b, `new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))`)
+}
+
+func eval[T any](b tab, script string) T {
+	b.t.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script, chromedp.EvalAwaitPromise))
+	require.NoError(b.t, err, script)
+	return value
+}
+
+func (b tab) all(selector, property string) []string {
+	quoted, _ := json.Marshal(selector)
+	return eval[[]string](b, fmt.Sprintf(`[...document.querySelectorAll(%s)].map(e => String(e.%s))`, quoted, property))
+}
+
+func (b tab) texts(selector string) []string { return b.all(selector, "innerText") }
+
+func (b tab) cards() []string { return b.all(".card", "dataset.id") }
+
+type box struct{ X, Y, Width float64 }
+
+func (b tab) box(selector string) box {
+	quoted, _ := json.Marshal(selector)
+	var found box
+	require.NoError(b.t, json.Unmarshal([]byte(eval[string](b, fmt.Sprintf(`JSON.stringify(document.querySelector(%s).getBoundingClientRect())`, quoted))), &found))
+	return found
+}
+
+func (b tab) click(selector string) {
+	at := b.box(selector)
+	b.do(chromedp.MouseClickXY(at.X+at.Width/2, at.Y+6))
+}
+
+func (b tab) search(query string) {
+	b.do(chromedp.Evaluate[chromedp.Void](`document.querySelector('#search').select()`), chromedp.Focus("#search"), chromedp.KeyEvent(query))
+}
+
+func (b tab) screenshot(path string) {
+	picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+	require.NoError(b.t, err)
+	require.NoError(b.t, os.WriteFile(path, picture, 0o644))
+}
+
+func card(id int) string { return fmt.Sprintf(`.card[data-id="%d"]`, id) }
+
+func comparison(t testing.TB, before, after *proof.Proof, verdict view.Verdict) string {
+	var page bytes.Buffer
+	require.NoError(t, view.ComparisonPage(&page, before, after, verdict, view.Options{}))
+	return page.String()
+}
+
+func TestBrowserShowsCellsAndChanges(t *testing.T) {
+	b := open(t, pageOf(t, load(t, testenv.Case("merge_basic"))))
+	assert.ElementsMatch(t, []string{"1", "2", "3", "4", "5", "6"}, b.cards())
+	assert.Equal(t, []string{"X <Int 0", "X >=Int 0"}, append(b.texts(card(3)+" .label.before"), b.texts(card(4)+" .label.before")...))
+
+	b.click(card(6))
+	assert.Contains(t, b.texts("#details h2")[0], "Node 6")
+	assert.Equal(t, []string{"pc\n0\n9", "y\n0\n2"}, b.texts("#details .change"))
+	assert.Equal(t, []string{"run", "9", "X", "2"}, b.texts("#details .cells code"))
+
+	b.do(chromedp.KeyEvent("\u0304")) // the up arrow
+	assert.Contains(t, b.texts("#details h2")[0], "Node 4")
+}
+
+func TestBrowserPansZoomsFoldsAndSearches(t *testing.T) {
+	b := open(t, pageOf(t, load(t, testenv.Case("merge_basic"))))
+	start := b.box(card(1))
+	b.do(chromedp.DragAndDropXY(30, 300, 90, 340))
+	assert.Equal(t, box{start.X + 60, start.Y + 40, start.Width}, b.box(card(1)))
+	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, 400, 300, func(p *input.DispatchMouseEventParams) {
+		p.DeltaX, p.DeltaY = 1, 200
+	}))
+	assert.Less(t, b.box(card(1)).Width, start.Width)
+
+	b.click(card(3) + " .fold")
+	assert.ElementsMatch(t, []string{"1", "2", "3", "4", "6"}, b.cards())
+	b.search("terminal")
+	assert.Equal(t, []string{"1 of 2"}, b.texts("#matches"))
+	assert.Equal(t, []string{"5"}, b.all(".card.selected", "dataset.id"), "a match is unfolded")
+	b.do(chromedp.KeyEvent("\r"))
+	assert.Equal(t, []string{"6"}, b.all(".card.selected", "dataset.id"))
+	b.search("x >=int 0")
+	assert.ElementsMatch(t, []string{"4", "6"}, b.all(".card.matches", "dataset.id"))
+	b.search("nowhere")
+	assert.Equal(t, []string{"no match"}, b.texts("#matches"))
+}
+
+func TestBrowserComparesTwoProofs(t *testing.T) {
+	verdict := view.Verdict{Word: "refuted", Report: []string{"node 9: <b>why</b>"}}
+	b := open(t, comparison(t, load(t, testenv.Case("merge_three_way")), merged(t, "merge_three_way"), verdict))
+	assert.Less(t, b.box(".graph:first-child .card").X, b.box(".graph:last-child").X)
+	b.click(".graph:first-child " + card(1))
+	assert.Empty(t, b.texts("table.cases"))
+	b.click(".card.merged")
+	assert.Regexp(t, `^\[X <Int 0\s+1\s+\d+ X ==Int 0\s+2\s+\d+ X >Int 0\s+3\s+\d+\]$`, fmt.Sprint(b.texts("table.cases tbody tr")))
+	assert.Equal(t, []string{"Refuted: not equivalent"}, b.texts("#verdict"))
+	b.click("#verdict")
+	assert.Equal(t, verdict.Report, b.texts("#sheet pre"))
+}
+
+func TestBrowserShowsUsersTextAsItIs(t *testing.T) {
+	b, want := open(t, pageOf(t, awkwardProof())), term.Printable(awkward)
+	b.click(card(3))
+	assert.Equal(t, []string{want, want}, b.all("title, h1", "textContent"))
+	assert.Contains(t, b.texts("#details .cells code"), want)
+	assert.Empty(t, b.texts("img"))
+}
+
+func TestBrowserOpensAGraphWithNoNodes(t *testing.T) {
+	b := open(t, pageOf(t, proof.FromGraph(kcfg.New())))
+	b.click(`[title="Show the whole graph"]`)
+	assert.Equal(t, []string{"0 nodes · 0 edges · 0 branches"}, b.texts(".facts"))
+}
+
+// overlaps counts the neighbours in a row that are closer than a card is wide.
+const overlaps = `graphs[0].rows.flatMap(row => row.filter((node, i) => i && node.x - row[i - 1].x < CARD.width)).length`
+
+func TestBrowserCopesWith5000Nodes(t *testing.T) {
+	var states []term.CTerm
+	for i := 1; i <= 5001; i++ {
+		states = append(states, state(cell("k", term.Apply(fmt.Sprintf("at%dx", i)))))
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, p := range map[string]*proof.Proof{
+		"chain": chainOf(states...),
+		"comb":  splitting(5001, func(leaves int) int { return leaves - 1 }),
+		"bush":  splitting(5001, random.IntN),
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := open(t, pageOf(t, p))
+			assert.Equal(t, 5001, eval[int](b, `graphs[0].rows.flat().length`))
+			assert.Zero(t, eval[int](b, overlaps))
+			b.click(`[title="Fold every branch point"]`)
+			b.search("at4999x")
+			assert.Equal(t, []string{"4999"}, b.all(".card.selected", "dataset.id"))
+			b.click(`[title="Unfold everything"]`)
+			b.click(`[title="Show the whole graph"]`)
+			b.search("2500")
+			assert.Contains(t, b.cards(), "2500")
+			assert.Less(t, len(b.cards()), 200, "only the nodes in sight are elements")
+		})
+	}
+}
+
+func TestBrowserOpensTheLargestRealProof(t *testing.T) {
+	b := open(t, pageOf(t, load(t, largestRealProof(t))))
+	assert.Zero(t, eval[int](b, overlaps))
+	b.search("pending")
+	assert.Equal(t, []string{"1 of 52"}, b.texts("#matches"))
+	b.click("button.outcomes")
+	assert.Len(t, b.texts("table.outcomes thead th"), 1+52)
+}
+
+// BenchmarkOpen times a page from navigation until it is drawn.
+func BenchmarkOpen(b *testing.B) {
+	for name, p := range map[string]*proof.Proof{
+		"largest": load(b, largestRealProof(b)),
+		"5000":    splitting(5001, rand.New(rand.NewPCG(1, 2)).IntN),
+	} {
+		b.Run(name, func(b *testing.B) {
+			browser := open(b, pageOf(b, p))
+			for b.Loop() {
+				browser.do(chromedp.Navigate(browser.url))
+			}
+		})
+	}
+}

@@ -1,0 +1,181 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/kdef"
+	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// Options says how states are shown. The zero value is ready.
+type Options struct {
+	// Definition, if set, gives terms their own syntax.
+	Definition *kdef.Definition
+	// Cells names the cells to show on each node, such as "k" or "<pc>". The
+	// default is those of <k>, <pc>, <callDepth> and <statusCode> that exist.
+	Cells []string
+	// Full turns off all cutting of long tokens and lines.
+	Full bool
+	// State reads a node's state, as proof.Outline.State does. Nil takes it from the graph.
+	State func(kcfg.NodeID) (term.CTerm, error)
+}
+
+var defaultCells = []string{"<k>", "<pc>", "<callDepth>", "<statusCode>"}
+
+// The longest that a cell's value and a condition are shown beside a node.
+const (
+	briefValue     = 100
+	briefCondition = 1000
+)
+
+// describer puts the parts of one proof into words, for every format.
+type describer struct {
+	Options
+	proof *proof.Proof
+	graph *kcfg.Graph
+
+	printer   term.Printer
+	cells     []string
+	standings map[kcfg.NodeID]proof.Standing
+	aliases   map[kcfg.NodeID][]string
+	entered   map[kcfg.NodeID]bool
+}
+
+func newDescriber(p *proof.Proof, options Options) (*describer, error) {
+	if p.Graph == nil {
+		return nil, fmt.Errorf("%q is not a reachability proof, so it has no graph", p.ID)
+	}
+	d := &describer{
+		Options: options, proof: p, graph: p.Graph, cells: defaultCells, standings: p.Standings(),
+		aliases: map[kcfg.NodeID][]string{}, entered: map[kcfg.NodeID]bool{},
+	}
+	d.printer.Syntax = options.Definition
+	if !options.Full {
+		d.printer.MaxToken = term.LongToken
+	}
+	if d.State == nil {
+		d.State = func(id kcfg.NodeID) (term.CTerm, error) { return p.Graph.Node(id).CTerm, nil }
+	}
+	for _, alias := range slices.Sorted(maps.Keys(p.Graph.Aliases)) {
+		id := p.Graph.Aliases[alias]
+		d.aliases[id] = append(d.aliases[id], "@"+term.Printable(alias))
+	}
+	for _, id := range p.Graph.IDs() {
+		for _, target := range p.Graph.Targets(id) {
+			d.entered[target] = true
+		}
+	}
+	if len(options.Cells) > 0 {
+		d.cells = nil
+	}
+	for _, name := range options.Cells {
+		label := "<" + strings.Trim(name, "<> ") + ">"
+		if err := d.requireCell(label); err != nil {
+			return nil, err
+		}
+		d.cells = append(d.cells, label)
+	}
+	return d, nil
+}
+
+func (d *describer) requireCell(label string) error {
+	for _, id := range d.graph.IDs() {
+		if state, err := d.State(id); err != nil || len(state.Cells(label)) > 0 {
+			return err
+		}
+	}
+	return fmt.Errorf("no node of %q has a cell %s", d.proof.ID, label)
+}
+
+// text prints a term on one line, of at most maxLen characters unless that is 0.
+func (d *describer) text(t *term.Term, maxLen int) string {
+	printer := &d.printer
+	if !d.Full && maxLen > 0 {
+		defer func(usual int) { printer.MaxLen = usual }(printer.MaxLen)
+		printer.MaxLen = maxLen
+	}
+	return printer.Line(t)
+}
+
+// startingPoints lists all nodes, in the order in which to start walks: init,
+// other roots, the rest, and last the roots that lead nowhere.
+func (d *describer) startingPoints() []kcfg.NodeID {
+	rank := func(id kcfg.NodeID) int {
+		switch {
+		case id == d.proof.Init:
+			return 0
+		case d.graph.Successor(id) == nil:
+			return 3
+		case d.entered[id]:
+			return 2
+		}
+		return 1
+	}
+	ids := d.graph.IDs()
+	slices.SortStableFunc(ids, func(a, b kcfg.NodeID) int { return cmp.Compare(rank(a), rank(b)) })
+	return ids
+}
+
+// marks returns the words that pyk puts after a node's id, and its standing.
+func (d *describer) marks(id kcfg.NodeID) []string {
+	node, standing := d.graph.Node(id), d.standings[id]
+	_, isSplit := d.graph.Successor(id).(*kcfg.Split)
+	_, isRefuted := d.proof.Refutations[id]
+	marks := []string{}
+	mark := func(word string, holds bool) {
+		if holds {
+			marks = append(marks, word)
+		}
+	}
+	mark("root", !d.entered[id])
+	mark("stuck", node.Stuck && !node.Terminal && standing != proof.LeafBounded)
+	mark("vacuous", node.Vacuous)
+	mark("leaf", standing != proof.NotLeaf)
+	mark("split", isSplit)
+	marks = append(marks, d.aliases[id]...)
+	mark("init", id == d.proof.Init)
+	mark("target", id == d.proof.Target)
+	mark("pending", standing == proof.LeafPending)
+	mark("refuted", isRefuted)
+	mark("terminal", node.Terminal)
+	mark("bounded", standing == proof.LeafBounded)
+	// With no target to reach, as in an exploration, an end is not a failure.
+	mark("failing", standing == proof.LeafFailing && d.proof.Target != 0)
+	for _, other := range node.Other {
+		marks = append(marks, term.Printable(other))
+	}
+	return marks
+}
+
+func (d *describer) heading(id kcfg.NodeID) string {
+	heading := strconv.Itoa(int(id))
+	if marks := d.marks(id); len(marks) > 0 {
+		heading += " (" + strings.Join(marks, ", ") + ")"
+	}
+	return heading
+}
+
+// binding is a cell or a variable, with its value.
+type binding struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+func (d *describer) pickedCells(state term.CTerm) []binding {
+	picked := []binding{}
+	for _, label := range d.cells {
+		for _, cell := range state.Cells(label) {
+			picked = append(picked, binding{cellName(label), d.text(content(cell), briefValue)})
+		}
+	}
+	return picked
+}
+
+func cellName(label string) string { return term.Printable(label[1 : len(label)-1]) }

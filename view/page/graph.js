@@ -1,0 +1,301 @@
+// Draws one proof. Arrows go on a canvas, and only the nodes in sight become
+// elements, so the size of the graph matters little.
+
+const ZOOM = {overview: 0.04, cards: 0.3, readable: 0.5, most: 2};
+const COVERS_DRAWN = 6; // more covers into one node are only hinted at
+const TONES = ['failing', 'pending', 'vacuous', 'refuted', 'bounded', 'target', 'init'];
+
+// el makes an element. Its children are nodes or plain text, never markup.
+function el(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  for (const child of children.flat(Infinity)) if (child || child === 0) element.append(child);
+  return element;
+}
+
+function count(n, noun, plural = noun + 's') { return `${n.toLocaleString('en')} ${n === 1 ? noun : plural}`; }
+
+function toneOf(node) {
+  if (node.incoming.some(arrow => arrow.kind === 'merged') && !node.marks.includes('failing')) return 'merged';
+  return TONES.find(mark => node.marks.includes(mark)) ?? (node.arrows.length ? 'plain' : 'target');
+}
+
+class Graph {
+  constructor(proof, role) {
+    Object.assign(this, {proof, role, nodes: proof.nodes, camera: {x: 0, y: 0, zoom: 1}, cards: new Map()});
+    this.link();
+    this.canvas = el('canvas');
+    this.world = el('div', {className: 'world'});
+    this.stage = el('div', {className: 'stage', tabIndex: 0, ariaLabel: 'Graph: arrow keys move between nodes'}, this.canvas, this.world);
+    this.element = el('section', {className: 'graph'}, this.toolbar(), this.stage);
+    this.listen();
+  }
+
+  link() {
+    this.byID = new Map(this.nodes.map(node => [node.id, node]));
+    for (const node of this.nodes) Object.assign(node, {graph: this, incoming: [], covers: 0, arrows: node.arrows ?? []});
+    for (const node of this.nodes) {
+      for (const arrow of node.arrows) {
+        Object.assign(arrow, {from: node, to: this.byID.get(arrow.target)});
+        arrow.to.incoming.push(arrow);
+        if (arrow.kind === 'cover') arrow.to.covers++;
+      }
+    }
+    this.roots = [];
+    for (const node of this.nodes) {
+      node.tone = toneOf(node);
+      if (node.shown) continue;
+      this.roots.push(node);
+      forwardOrder([node]);
+    }
+    this.rows = layOut(this.nodes, this.roots);
+    for (const node of this.nodes) node.parent = node.above;
+  }
+
+  toolbar() {
+    const {status, size, outcomes} = this.proof;
+    const button = (text, title, onclick) => el('button', {title, onclick}, text);
+    const facts = [count(size.nodes, 'node'), count(size.rules, 'edge'), count(size.branches, 'branch', 'branches')];
+    return el('div', {className: 'toolbar'},
+      this.role && el('b', {title: this.proof.id}, this.role),
+      status && el('span', {className: 'pill ' + status.toLowerCase()}, status),
+      el('span', {className: 'facts'}, facts.join(' · ')),
+      outcomes.total > 1 && Object.assign(button(count(outcomes.total, 'outcome'), 'Compare the ends of all paths', () => showOutcomes(this)), {className: 'outcomes'}),
+      el('span', {className: 'tools'},
+        button('−', 'Zoom out', () => this.zoomBy(1 / 1.4)),
+        button('+', 'Zoom in', () => this.zoomBy(1.4)),
+        button('Fit', 'Show the whole graph', () => this.fit(0)),
+        button('Fold', 'Fold every branch point', () => this.foldAll(true)),
+        button('Unfold', 'Unfold everything', () => this.foldAll(false))));
+  }
+
+  listen() {
+    const {stage, camera} = this;
+    let drag = null;
+    stage.onpointerdown = event => { if (!event.button) drag = {x: event.clientX, y: event.clientY, moved: false}; };
+    stage.onpointermove = event => {
+      if (!drag || !event.buttons) return;
+      const dx = event.clientX - drag.x, dy = event.clientY - drag.y;
+      if (!drag.moved && Math.hypot(dx, dy) < 4) return;
+      stage.setPointerCapture(event.pointerId);
+      drag = {x: event.clientX, y: event.clientY, moved: true};
+      camera.x += dx;
+      camera.y += dy;
+      this.redraw();
+    };
+    stage.onclick = event => {
+      const node = drag?.moved || event.target.closest('.card') ? null : this.nodeAt(this.pointOf(event));
+      if (node) select(node, true);
+      drag = null;
+    };
+    stage.addEventListener('wheel', event => {
+      event.preventDefault();
+      this.zoomBy(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)), this.pointOf(event));
+    }, {passive: false});
+    stage.onkeydown = event => this.moveSelection(event);
+    new ResizeObserver(() => this.redraw()).observe(stage);
+  }
+
+  moveSelection(event) {
+    const node = selected?.graph === this && selected.shown ? selected : this.nodes[0];
+    if (!node) return;
+    const row = this.rows[node.row], place = row.indexOf(node);
+    const next = {ArrowUp: node.above, ArrowDown: node.arrows[0]?.to, ArrowLeft: row[place - 1], ArrowRight: row[place + 1]}[event.key];
+    if (next) select(next, true);
+    if (event.key === ' ' && event.target === this.stage) this.toggle(node);
+    if (next) event.preventDefault();
+  }
+
+  pointOf(event) {
+    const box = this.stage.getBoundingClientRect();
+    return {x: event.clientX - box.left, y: event.clientY - box.top};
+  }
+
+  nodeAt(point) {
+    const {x, y, zoom} = this.camera, slack = 3 / zoom;
+    const worldX = (point.x - x) / zoom, row = this.rows[Math.round(((point.y - y) / zoom - CARD.height / 2) / PITCH.y)];
+    return row?.find(node => Math.abs(node.x - worldX) < CARD.width / 2 + slack);
+  }
+
+  zoomBy(factor, point = {x: this.stage.clientWidth / 2, y: this.stage.clientHeight / 2}) {
+    const {camera} = this, zoom = Math.min(ZOOM.most, Math.max(this.extent().zoom / 2, camera.zoom * factor));
+    camera.x = point.x - (point.x - camera.x) * zoom / camera.zoom;
+    camera.y = point.y - (point.y - camera.y) * zoom / camera.zoom;
+    camera.zoom = zoom;
+    this.redraw();
+  }
+
+  extent() {
+    let left = 0, right = 0;
+    for (const row of this.rows) [left, right] = [Math.min(left, row[0].x), Math.max(right, row.at(-1).x)];
+    const zoom = Math.min(1, this.stage.clientWidth / (right - left + PITCH.x + 40), this.stage.clientHeight / (this.rows.length * PITCH.y + 10));
+    return {middle: (left + right) / 2, zoom: zoom || 1};
+  }
+
+  // fit shows the whole graph or, if that takes less than the least zoom, its top.
+  fit(leastZoom) {
+    const {middle, zoom} = this.extent(), whole = zoom >= leastZoom;
+    this.camera.zoom = whole ? zoom : 0.8;
+    this.camera.x = this.stage.clientWidth / 2 - (whole ? middle : this.nodes[0].x) * this.camera.zoom;
+    this.camera.y = 24 + (whole && zoom < ZOOM.cards ? (this.stage.clientHeight - this.rows.length * PITCH.y * zoom) / 4 : 0);
+    this.redraw();
+  }
+
+  // reveal unfolds the way to a node, and brings it into sight.
+  reveal(node) {
+    if (!node.shown) {
+      for (let above = node.parent; above; above = above.parent) above.folded = false;
+      this.refold();
+    }
+    const {camera, stage} = this, x = node.x * camera.zoom + camera.x, y = node.y * camera.zoom + camera.y;
+    const reach = CARD.width / 2 * camera.zoom;
+    if (camera.zoom < ZOOM.cards || x < reach || x > stage.clientWidth - reach || y < 0 || y > stage.clientHeight - CARD.height * camera.zoom) {
+      if (camera.zoom < ZOOM.readable) camera.zoom = 0.8;
+      camera.x = stage.clientWidth / 2 - node.x * camera.zoom;
+      camera.y = stage.clientHeight / 3 - node.y * camera.zoom;
+    }
+    this.redraw();
+  }
+
+  toggle(node) {
+    const {x, y} = node;
+    node.folded = !node.folded && node.arrows.length > 0;
+    this.refold();
+    this.camera.x += (x - node.x) * this.camera.zoom;
+    this.camera.y += (y - node.y) * this.camera.zoom;
+  }
+
+  foldAll(folded) {
+    for (const node of this.nodes) node.folded = folded && node.arrows.length > 1;
+    this.refold();
+    this.fit(ZOOM.overview);
+  }
+
+  refold() {
+    this.rows = layOut(this.nodes, this.roots);
+    this.cards.clear();
+    this.world.replaceChildren();
+    this.redraw();
+  }
+
+  redraw() {
+    this.frame ??= requestAnimationFrame(() => {
+      this.frame = null;
+      this.draw();
+    });
+  }
+
+  draw() {
+    const {camera: {x, y, zoom}, canvas, stage} = this, scale = devicePixelRatio;
+    canvas.width = stage.clientWidth * scale;
+    canvas.height = stage.clientHeight * scale;
+    const sight = {
+      left: -x / zoom - PITCH.x, right: (stage.clientWidth - x) / zoom + PITCH.x,
+      top: -y / zoom - PITCH.y, bottom: (stage.clientHeight - y) / zoom + PITCH.y,
+    };
+    const pen = canvas.getContext('2d'), style = getComputedStyle(stage), colors = {};
+    const color = name => colors[name] ??= style.getPropertyValue('--' + name);
+    pen.setTransform(zoom * scale, 0, 0, zoom * scale, x * scale, y * scale);
+    const inSight = [];
+    for (const row of this.rows) {
+      for (const node of row) {
+        if (node.y > sight.top && node.y < sight.bottom && node.x > sight.left && node.x < sight.right) inSight.push(node);
+        for (const arrow of openArrows(node)) if (crosses(arrow, sight)) drawArrow(pen, arrow, zoom, color(arrow.kind));
+      }
+    }
+    if (zoom < ZOOM.cards) {
+      Object.assign(pen, {font: `bold ${CARD.height * 0.8}px sans-serif`, textAlign: 'center', textBaseline: 'middle'});
+      for (const node of inSight) {
+        const marked = node === selected || node.matches, least = (marked ? 5 : 1.5) / zoom;
+        const width = Math.max(CARD.width, least), height = Math.max(CARD.height, least);
+        pen.fillStyle = color(node === selected ? 'ink' : node.matches ? 'match' : node.tone);
+        pen.fillRect(node.x - width / 2, node.y, width, height);
+        if (CARD.height * zoom < 9) continue;
+        pen.fillStyle = color('paper');
+        pen.fillText(node.id, node.x, node.y + CARD.height / 2 + 3, CARD.width);
+      }
+    }
+    this.placeCards(zoom < ZOOM.cards ? [] : inSight);
+  }
+
+  placeCards(nodes) {
+    const {x, y, zoom} = this.camera, kept = new Map();
+    for (const node of nodes) {
+      const card = this.cards.get(node) ?? this.world.appendChild(this.card(node));
+      card.style.transform = `translate(${x + (node.x - CARD.width / 2) * zoom}px, ${y + node.y * zoom}px) scale(${zoom})`;
+      card.classList.toggle('selected', node === selected);
+      card.classList.toggle('matches', Boolean(node.matches));
+      kept.set(node, card);
+    }
+    for (const [node, card] of this.cards) if (!kept.has(node)) card.remove();
+    this.cards = kept;
+  }
+
+  card(node) {
+    const label = (arrow, place) => arrow?.label &&
+      el('div', {className: `label ${place} ${arrow.kind}`, title: texts(arrow.label).join('\n')}, el('span', {}, texts(arrow.label).join(', ')));
+    const lines = node.lines ? texts(node.lines) : changeLines(node), out = openArrows(node);
+    const marks = node.marks.filter(mark => mark !== 'leaf' && mark !== 'root');
+    const card = el('div', {className: 'card ' + node.tone, onclick: () => select(node, false)},
+      label(node.incoming.find(arrow => arrow.from === node.above && arrow.from.arrows.length > 1), 'before'),
+      el('div', {className: 'head'}, el('b', {}, node.id), el('span', {}, [...(node.tone === 'merged' ? ['merged'] : []), ...marks].join(' · '))),
+      el('div', {title: lines.join('\n')}, squeeze(lines).map(line => el('div', {className: 'line'}, line))),
+      out.length === 1 && label(out[0], 'after'),
+      out.length === 1 && isHint(out[0]) && el('div', {className: 'label after cover'}, el('span', {}, 'covered by ' + out[0].target)),
+      node.arrows.length > 0 && el('button', {
+        className: node.folded ? 'fold folded' : 'fold', title: node.folded ? 'Unfold' : 'Fold what follows', tabIndex: -1,
+        onclick: event => { event.stopPropagation(); this.toggle(node); },
+      }, node.folded ? '+' : '−'));
+    card.dataset.id = node.id;
+    Object.assign(card.style, {width: CARD.width + 'px', height: CARD.height + 'px'});
+    return card;
+  }
+}
+
+// squeeze joins the lines for which a card has no room.
+function squeeze(lines) {
+  if (lines.length <= CARD_LINES) return lines;
+  return CARD_LINES === 2 ? [lines[0], lines.slice(1).join('  ')] : [lines[0], lines.slice(1, -1).join('  '), lines.at(-1)];
+}
+
+function isHint(arrow) { return arrow.kind === 'cover' && arrow.to.covers > COVERS_DRAWN && arrow.to.above !== arrow.from; }
+
+function crosses({from, to}, sight) {
+  return Math.max(from.x, to.x) > sight.left && Math.min(from.x, to.x) < sight.right &&
+    Math.max(from.y, to.y) > sight.top && Math.min(from.y, to.y) < sight.bottom;
+}
+
+function drawArrow(pen, arrow, zoom, color) {
+  const {from, to, kind} = arrow, near = from === selected || to === selected, detailed = zoom >= ZOOM.cards;
+  const start = from.y + CARD.height, gap = PITCH.y - CARD.height;
+  let tip = {x: to.x, y: to.y, dx: 0, dy: 1};
+  pen.strokeStyle = pen.fillStyle = color;
+  pen.globalAlpha = near || to.above === from ? 1 : 0.55;
+  pen.lineWidth = Math.max((kind === 'merged' ? 3.5 : 1.4) + (near ? 1 : 0), 0.6 / zoom);
+  pen.setLineDash(kind === 'cover' && detailed && Math.hypot(to.x - from.x, to.y - from.y) < 2e4 ? [5, 4] : []);
+  pen.beginPath();
+  if (isHint(arrow) && from !== selected) {
+    tip = {x: from.x, y: start + gap * 0.85, dx: 0, dy: 1};
+    pen.moveTo(from.x, start);
+    pen.lineTo(tip.x, tip.y - 6);
+  } else if (to.y > from.y) {
+    // Leave downwards, cross in the gap above the target, and arrive downwards.
+    const bend = to.y - gap, level = from.arrows.length > 1 ? 0.3 : 0.62;
+    pen.moveTo(from.x, start);
+    pen.lineTo(from.x, bend);
+    pen.bezierCurveTo(from.x, bend + gap * level, to.x, bend + gap * (level - 0.25), to.x, bend + gap * (level + 0.22));
+    pen.lineTo(to.x, to.y - 6);
+  } else {
+    const side = CARD.width / 2, outside = Math.max(from.x, to.x) + side + 60;
+    tip = {x: to.x + side, y: to.y + CARD.height * 0.3, dx: -1, dy: 0};
+    pen.moveTo(from.x + side, from.y + CARD.height * 0.7);
+    pen.bezierCurveTo(outside, from.y + CARD.height, outside, tip.y, tip.x + 6, tip.y);
+  }
+  pen.stroke();
+  if (detailed) {
+    pen.beginPath();
+    pen.moveTo(tip.x, tip.y);
+    for (const wing of [-4.5, 4.5]) pen.lineTo(tip.x - 8 * tip.dx + wing * tip.dy, tip.y - 8 * tip.dy + wing * tip.dx);
+    pen.fill();
+  }
+  pen.globalAlpha = 1;
+}
