@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/summary"
+)
+
+func init() { register(newRulesCommand) }
+
+func newRulesCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rules PROOF",
+		Short: "Print a proof's summary: one K rule for each edge",
+		Long: `Print a proof's summary: one K rule for each plain or merged edge.
+
+The rules mean what those of pyk's to_rules mean. No K backend has run them.`,
+		Example: `  kcfgtool rules small --match test_transfer --import VERIFICATION
+  kcfgtool rules proof.json --json`,
+		Args: arguments(1, 1),
+	}
+	in := addInputFlags(cmd)
+	asJSON := cmd.Flags().Bool("json", false, "print the module as pyk's KFlatModule.from_dict reads it")
+	var options summary.Options
+	cmd.Flags().StringVar(&options.Name, "module", "", "the module's `NAME` (default: SUMMARY- and the proof's id)")
+	cmd.Flags().StringSliceVar(&options.Imports, "import", nil, "import `MODULE` (repeatable)")
+	cmd.Flags().IntVar(&options.Priority, "priority", summary.DefaultPriority, "the rules' priority")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if options.Priority < 1 {
+			return usageError(cmd, fmt.Errorf("--priority is %d, but must be positive", options.Priority))
+		}
+		found, err := in.resolve(args[0])
+		if err == nil && options.Name != "" {
+			_, err = in.resolveOne(args[0])
+		}
+		if err == nil {
+			options.Definition, err = in.loadDefinition(args[0])
+		}
+		if err != nil {
+			return err
+		}
+		write := (*summary.Module).WriteK
+		if *asJSON {
+			write = (*summary.Module).WriteJSON
+		}
+		type result struct {
+			module *summary.Module
+			err    error
+		}
+		code := exitOK
+		err = forEach(cmd, found.paths, func(path string) (r result) {
+			var p *proof.Proof
+			if p, r.err = proof.Load(path); r.err == nil && (p.Graph != nil || !found.isFolder) {
+				r.module, r.err = summary.Of(p, options)
+			}
+			return r
+		}, func(r result) {
+			if r.module != nil {
+				r.err = write(r.module, cmd.OutOrStdout())
+			}
+			printError(cmd.ErrOrStderr(), r.err)
+			code = code.worse(exitCodeOf(r.err))
+		})
+		if err != nil {
+			return err
+		}
+		return code.asError()
+	}
+	return cmd
+}

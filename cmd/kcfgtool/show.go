@@ -1,0 +1,147 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/term"
+	"github.com/kcfgtool/kcfgtool/view"
+)
+
+func init() { register(newShowCommand) }
+
+func newShowCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "show PROOF",
+		Short: "Print a proof as a tree",
+		Example: `  kcfgtool show out/proofs --match test_transfer --failing
+  kcfgtool show proof.json --cells k,wordStack --node 7 --node-delta 1,7`,
+		Args: arguments(1, 1),
+	}
+	in, asJSON, options := addInputFlags(cmd), addJSONFlag(cmd), addViewFlags(cmd)
+	addFullFlag(cmd, options)
+	var picks nodePicks
+	cmd.Flags().StringSliceVar(&picks.nodes, "node", nil, "also print the whole state of `NODE`, an id or @alias (repeatable)")
+	cmd.Flags().StringArrayVar(&picks.deltas, "node-delta", nil, "also print what differs between two nodes, `FROM,TO` (repeatable)")
+	cmd.Flags().BoolVar(&picks.pending, "pending", false, "also print the state of each pending leaf")
+	cmd.Flags().BoolVar(&picks.failing, "failing", false, "also print the state of each failing leaf")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		write := view.Text
+		if *asJSON {
+			write = view.JSON
+		}
+		return forEachOutline(in, args[0], options, func(p *proof.Proof, inFolder bool) error {
+			details, err := picks.resolve(p)
+			if err != nil {
+				return err
+			}
+			if inFolder && !*asJSON {
+				fmt.Fprintf(cmd.OutOrStdout(), "\n%s: %s\n", term.Printable(p.ID), p.Status())
+			}
+			return write(cmd.OutOrStdout(), p, details, *options)
+		})
+	}
+	return cmd
+}
+
+func addViewFlags(cmd *cobra.Command) *view.Options {
+	options := new(view.Options)
+	cmd.Flags().StringSliceVar(&options.Cells, "cells", nil, "show these `CELL,…` on each node (default k,pc,callDepth,statusCode)")
+	return options
+}
+
+func addFullFlag(cmd *cobra.Command, options *view.Options) {
+	cmd.Flags().BoolVar(&options.Full, "full", false, "cut no long token, line or list")
+}
+
+// forEachOutline opens each proof in turn, and points options at its node files.
+// In a folder it goes on after a bad proof, and passes over those with no graph.
+func forEachOutline(in *inputFlags, path string, options *view.Options, show func(p *proof.Proof, inFolder bool) error) error {
+	found, err := in.resolve(path)
+	if err != nil {
+		return err
+	}
+	if options.Definition, err = in.loadDefinition(path); err != nil {
+		return err
+	}
+	ctx, code := in.cmd.Context(), exitOK
+	for _, path := range found.paths {
+		outline, err := proof.Open(path)
+		if err == nil && (outline.Graph != nil || !found.isFolder) {
+			options.State = func(id kcfg.NodeID) (term.CTerm, error) {
+				if err := ctx.Err(); err != nil {
+					return term.CTerm{}, err
+				}
+				return outline.State(id)
+			}
+			err = show(outline.Proof, found.isFolder)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		printError(in.cmd.ErrOrStderr(), err)
+		code = code.worse(exitCodeOf(err))
+	}
+	return code.asError()
+}
+
+// nodePicks are the flags that name nodes.
+type nodePicks struct {
+	nodes, deltas    []string
+	pending, failing bool
+}
+
+func (picks nodePicks) resolve(p *proof.Proof) (view.Details, error) {
+	var details view.Details
+	named, err := nodesNamed(p, picks.nodes)
+	if err != nil {
+		return details, err
+	}
+	standings := p.Standings()
+	for _, id := range slices.Sorted(maps.Keys(standings)) {
+		if picks.pending && standings[id] == proof.LeafPending || picks.failing && standings[id] == proof.LeafFailing {
+			named = append(named, id)
+		}
+	}
+	seen := map[kcfg.NodeID]bool{}
+	for _, id := range named {
+		if !seen[id] {
+			seen[id], details.Nodes = true, append(details.Nodes, id)
+		}
+	}
+	for _, delta := range picks.deltas {
+		pair, err := nodesNamed(p, strings.Split(delta, ","))
+		if err != nil {
+			return details, err
+		}
+		if len(pair) != 2 {
+			return details, fmt.Errorf("--node-delta takes two nodes, as in 1,3, not %q", delta)
+		}
+		details.Deltas = append(details.Deltas, [2]kcfg.NodeID(pair))
+	}
+	return details, nil
+}
+
+func nodesNamed(p *proof.Proof, names []string) ([]kcfg.NodeID, error) {
+	var ids []kcfg.NodeID
+	for _, name := range names {
+		name = strings.TrimSpace(name)
+		number, err := strconv.Atoi(name)
+		id, known := kcfg.NodeID(number), err == nil
+		if alias, isAlias := strings.CutPrefix(name, "@"); isAlias && p.Graph != nil {
+			id, known = p.Graph.Aliases[alias]
+		}
+		if !known {
+			return nil, fmt.Errorf("%q is neither a node's id nor an @alias of %q", name, p.ID)
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
