@@ -130,8 +130,9 @@ func (s *system) controller(index int, described wiring.Controller) explore.Reco
 		kinds[i] = kind.String()
 	}
 	return explore.Reconciler{
-		Name:  described.Name,
-		Kinds: kinds,
+		Name:       described.Name,
+		Kinds:      kinds,
+		Concurrent: described.Concurrent,
 		Reconcile: func(tx *explore.Tx, key string) (explore.Requeue, error) {
 			var result reconcile.Result
 			var err error

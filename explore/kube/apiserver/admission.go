@@ -208,5 +208,5 @@ func (k *kind) decodePatched(original []byte, response admission.Response) (_ *d
 	if err != nil {
 		return nil, err
 	}
-	return k.decodeJSON(patched)
+	return k.decodeJSON(patched, pruneNulls)
 }

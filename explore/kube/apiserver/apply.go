@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -47,7 +48,7 @@ func (r *request) apply(data []byte, force bool) (*Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if old == nil && r.subresource != "" {
+	if old == nil && r.subresource != "" && !r.kind.createOnUpdate {
 		return nil, r.notFound()
 	}
 	configuration := &unstructured.Unstructured{}
@@ -64,11 +65,15 @@ func (r *request) apply(data []byte, force bool) (*Object, error) {
 	} else if err != nil {
 		return nil, statusError(http.StatusInternalServerError, "", err.Error())
 	}
-	d, err := r.kind.decode(merged.(client.Object))
+	d, err := r.kind.decodeJSON(must(json.Marshal(merged)), keepNulls)
 	if err != nil {
 		return nil, err
 	}
 	d.meta.ManagedFields = timeless(d.meta.ManagedFields)
+	untracked := old != nil && len(old.meta.ManagedFields) == 0
+	if untracked && !slices.ContainsFunc(d.meta.ManagedFields, func(e metav1.ManagedFieldsEntry) bool { return e.Manager != earlierWriters }) {
+		d.meta.ManagedFields = nil // The apply claimed nothing, so it may be no change at all.
+	}
 	if old == nil && d.meta.UID != "" {
 		return nil, r.conflict("the uid %s is that of no stored object", d.meta.UID)
 	}

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validation/path"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
+	utilvalidation "k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -23,7 +24,10 @@ type strategy struct {
 	allSelectableKnown bool
 	immutable          []string // fields that no update may change
 	lockable           []string // fields that "immutable: true" freezes
+	statusIgnores      []string // metadata that a status update cannot change
+	phase              string   // status.phase of a new object
 	onCreate           func(*draft)
+	validate           func(*draft) field.ErrorList
 }
 
 const (
@@ -35,19 +39,20 @@ const (
 var rbacStrategy = strategy{createOnUpdate: true, validName: path.ValidatePathSegmentName}
 
 var builtinStrategies = map[string]strategy{
-	"ConfigMap":             {allSelectableKnown: true, lockable: []string{"immutable", "data", "binaryData"}},
-	"Secret":                {allSelectableKnown: true, selectable: []string{"type"}, immutable: []string{"type"}, lockable: []string{"immutable", "data"}},
+	"ConfigMap":             {allSelectableKnown: true, lockable: []string{"immutable", "data", "binaryData"}, validate: validateDataKeys},
+	"Secret":                {allSelectableKnown: true, selectable: []string{"type"}, immutable: []string{"type"}, lockable: []string{"immutable", "data"}, validate: validateDataKeys},
 	"Endpoints":             {createOnUpdate: true},
 	"Event":                 {createOnUpdate: true, validName: path.ValidatePathSegmentName},
 	"LimitRange":            {createOnUpdate: true},
-	namespaceKind:           {validName: validation.NameIsDNSLabel, selectable: []string{"status.phase"}, onCreate: startIn("Active")},
-	"PersistentVolume":      {onCreate: startIn("Pending")},
-	"PersistentVolumeClaim": {onCreate: startIn("Pending"), immutable: []string{"spec.accessModes", "spec.volumeMode", "spec.selector"}},
+	namespaceKind:           {validName: validation.NameIsDNSLabel, selectable: []string{"status.phase"}, phase: "Active"},
+	"PersistentVolume":      {phase: "Pending"},
+	"PersistentVolumeClaim": {phase: "Pending", immutable: []string{"spec.accessModes", "spec.volumeMode", "spec.selector"}},
 	podKind: {
-		generation: true,
-		selectable: []string{"spec.nodeName", "spec.restartPolicy", "spec.schedulerName", "spec.serviceAccountName", "status.phase", "status.podIP"},
-		immutable:  []string{"spec.nodeName", "spec.restartPolicy", "spec.volumes", "spec.hostname", "spec.subdomain"},
-		onCreate:   startIn("Pending"),
+		generation:    true,
+		selectable:    []string{"spec.nodeName", "spec.restartPolicy", "spec.schedulerName", "spec.serviceAccountName", "status.phase", "status.podIP"},
+		immutable:     []string{"spec.nodeName", "spec.restartPolicy", "spec.volumes", "spec.hostname", "spec.subdomain"},
+		phase:         "Pending",
+		statusIgnores: []string{"deletionTimestamp", "ownerReferences"},
 	},
 	"PodTemplate":           {generation: true},
 	"ReplicationController": {generation: true, orphanByDefault: true},
@@ -55,7 +60,7 @@ var builtinStrategies = map[string]strategy{
 
 	"ControllerRevision.apps": {immutable: []string{"data"}},
 	"DaemonSet.apps":          {generation: true, immutable: []string{"spec.selector"}},
-	deploymentKind:            {generation: true, immutable: []string{"spec.selector"}},
+	deploymentKind:            {generation: true, statusIgnores: []string{"labels"}, immutable: []string{"spec.selector"}},
 	"ReplicaSet.apps":         {generation: true, immutable: []string{"spec.selector"}},
 	"StatefulSet.apps": {
 		generation: true,
@@ -97,8 +102,16 @@ var clusterScopedBuiltins = sets.New(strings.Fields(`
 // is reports whether k is the built-in kind with that name.
 func (k *kind) is(name string) bool { return k.builtin && k.gvk.GroupKind().String() == name }
 
-func startIn(phase string) func(*draft) {
-	return func(d *draft) { d.body["status"] = map[string]any{"phase": phase} }
+func validateDataKeys(d *draft) (errs field.ErrorList) {
+	for _, name := range []string{"data", "binaryData"} {
+		data, _ := d.body[name].(map[string]any)
+		for key := range data {
+			for _, fault := range utilvalidation.IsConfigMapKey(key) {
+				errs = append(errs, field.Invalid(field.NewPath(name).Key(key), key, fault))
+			}
+		}
+	}
+	return errs
 }
 
 // generateJobSelector ties a Job to its Pods by its uid, unless its selector is manual.

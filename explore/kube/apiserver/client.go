@@ -63,7 +63,7 @@ type Client struct {
 	session Session
 
 	mu sync.Mutex
-	// retired holds the uids and names of what this client deleted, which its user may remember.
+	// retired holds the uids and names of what this client deleted or only pretended to create, which its user may remember.
 	retired     map[string]bool
 	notModelled *atomic.Pointer[error]
 }

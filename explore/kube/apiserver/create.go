@@ -34,6 +34,7 @@ func (c *Client) Create(ctx context.Context, obj client.Object, opts ...client.C
 		if err != nil {
 			return err
 		}
+		d.meta.DeletionTimestamp, d.meta.DeletionGracePeriodSeconds = nil, nil
 		r.trackUpdate(d, nil)
 		if d, err = r.prepareCreate(d, ""); err != nil {
 			return err
@@ -76,7 +77,6 @@ func (c *Client) Seed(ctx context.Context, obj client.Object) error {
 			d.body["status"] = status
 		}
 		d.meta.Generation = max(d.meta.Generation, given.Generation)
-		d.meta.DeletionTimestamp, d.meta.DeletionGracePeriodSeconds = given.DeletionTimestamp, given.DeletionGracePeriodSeconds
 		if !given.CreationTimestamp.IsZero() {
 			d.meta.CreationTimestamp = given.CreationTimestamp
 		}
@@ -93,6 +93,13 @@ func (k *kind) emptyStatus() any {
 	return must(runtime.DefaultUnstructuredConverter.ToUnstructured(k.newTyped()))["status"]
 }
 
+func (k *kind) initialStatus() any {
+	if k.phase != "" {
+		return map[string]any{"phase": k.phase}
+	}
+	return k.emptyStatus()
+}
+
 // prepareCreate admits, completes and validates a new object. It chooses the uid if that is empty.
 func (r *request) prepareCreate(d *draft, uid types.UID) (*draft, error) {
 	k := r.kind
@@ -100,7 +107,6 @@ func (r *request) prepareCreate(d *draft, uid types.UID) (*draft, error) {
 		return nil, notModelled("creating a %s, which is a question and not an object", k.gvk.Kind)
 	}
 	d.meta.UID, d.meta.CreationTimestamp = "", metav1.Time{}
-	d.meta.DeletionTimestamp, d.meta.DeletionGracePeriodSeconds = nil, nil
 	d, err := r.mutate(admissionv1.Create, d, nil)
 	if err != nil {
 		return nil, err
@@ -120,7 +126,7 @@ func (r *request) prepareCreate(d *draft, uid types.UID) (*draft, error) {
 	if k.hasStatus {
 		delete(d.body, "status")
 		if k.builtin {
-			d.body["status"] = k.emptyStatus()
+			d.body["status"] = k.initialStatus()
 		}
 	}
 	if k.onCreate != nil {
@@ -136,7 +142,11 @@ func (r *request) insert(d *draft) (*Object, error) {
 	if r.session.Store.Get(r.key) != nil {
 		return nil, apierrors.NewAlreadyExists(r.kind.resource.GroupResource(), r.key.Name)
 	}
-	return r.commit(d, nil), nil
+	o := r.commit(d, nil)
+	if r.dryRun {
+		r.retire(o)
+	}
+	return o, nil
 }
 
 // commit stores d, unless it is the same as old, and returns what the caller is told.
@@ -156,7 +166,7 @@ func (r *request) seal(d *draft) *Object {
 	if r.kind.schema != nil && d.body["status"] == nil {
 		// A real server defaults again on each read, which can bring a status back.
 		defaults := map[string]any{}
-		r.kind.schema.coerce(defaults)
+		r.kind.schema.coerce(defaults, pruneNulls)
 		d.setStatus(defaults)
 	}
 	if r.dryRun {
@@ -170,6 +180,9 @@ func (r *request) invalid(d *draft, errs field.ErrorList) error {
 	k, path := r.kind, field.NewPath("metadata")
 	errs = append(errs, validation.ValidateObjectMetaAccessor(&d.meta, k.namespaced, k.validName, path)...)
 	errs = append(errs, k.schema.validate(d)...)
+	if k.validate != nil {
+		errs = append(errs, k.validate(d)...)
+	}
 	for _, finalizer := range d.meta.Finalizers {
 		standard := finalizer == "kubernetes" || finalizer == metav1.FinalizerOrphanDependents || finalizer == metav1.FinalizerDeleteDependents
 		if k.builtin && k.qualifiedFinalizers() && !standard && !strings.Contains(finalizer, "/") {

@@ -100,7 +100,7 @@ func defaultStatefulSet(spec *appsv1.StatefulSetSpec) {
 	or(&spec.PersistentVolumeClaimRetentionPolicy.WhenDeleted, appsv1.RetainPersistentVolumeClaimRetentionPolicyType)
 	or(&spec.PersistentVolumeClaimRetentionPolicy.WhenScaled, appsv1.RetainPersistentVolumeClaimRetentionPolicyType)
 	for i := range spec.VolumeClaimTemplates {
-		spec.VolumeClaimTemplates[i].TypeMeta = metav1.TypeMeta{APIVersion: "v1", Kind: "PersistentVolumeClaim"}
+		spec.VolumeClaimTemplates[i].TypeMeta = metav1.TypeMeta{} // Typed clients speak protobuf, which has none.
 		defaultClaim(&spec.VolumeClaimTemplates[i])
 	}
 	defaultPodSpec(&spec.Template.Spec)

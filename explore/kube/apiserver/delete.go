@@ -86,7 +86,7 @@ func (r *request) delete(old *Object, options *metav1.DeleteOptions) error {
 		}
 	}
 	d := old.draft()
-	grace, graceful := int64(0), r.kind.is(podKind)
+	grace, graceful := int64(0), r.kind.is(podKind) && !old.isPastGrace()
 	if graceful {
 		var sooner bool
 		if grace, sooner = podGracePeriod(old, options.GracePeriodSeconds); !sooner {
@@ -102,10 +102,20 @@ func (r *request) delete(old *Object, options *metav1.DeleteOptions) error {
 		d.markDeleted(r.now(), grace)
 		old = r.commit(d, old)
 	}
-	if !waits {
-		r.remove(old)
+	if waits {
+		return nil
 	}
+	if p := options.Preconditions; p != nil && p.ResourceVersion != nil && !graceful && len(old.meta.Finalizers) > 0 {
+		// kube-apiserver checks the precondition again, against an update that it never made.
+		return r.conflict("a resourceVersion precondition cannot be met by a deletion that drops the last finalizer")
+	}
+	r.remove(old)
 	return nil
+}
+
+// isPastGrace reports whether o is deleted, and only its finalizers keep it.
+func (o *Object) isPastGrace() bool {
+	return o.meta.DeletionTimestamp != nil && ptr.Deref(o.meta.DeletionGracePeriodSeconds, 0) == 0
 }
 
 func (r *request) remove(last *Object) {
@@ -122,9 +132,9 @@ func podGracePeriod(o *Object, requested *int64) (seconds int64, effective bool)
 		requested = new(int64(1))
 	}
 	if o.meta.DeletionTimestamp != nil {
-		running := ptr.Deref(o.meta.DeletionGracePeriodSeconds, 0)
-		seconds = min(ptr.Deref(requested, running), running)
-		return seconds, running == 0 || seconds < running
+		running := *o.meta.DeletionGracePeriodSeconds
+		seconds = ptr.Deref(requested, running)
+		return seconds, seconds < running
 	}
 	pod := must(o.typed()).(*corev1.Pod)
 	if pod.Spec.NodeName == "" || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {

@@ -38,7 +38,7 @@ func (k *kind) decode(obj client.Object) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k.decodeJSON(data)
+	return k.decodeJSON(data, pruneNulls)
 }
 
 // decodeTyped may change obj if its kind is built in.
@@ -50,10 +50,10 @@ func (k *kind) decodeTyped(obj client.Object) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	return k.decodeFields(fields)
+	return k.decodeFields(fields, pruneNulls)
 }
 
-func (k *kind) decodeJSON(data []byte) (*draft, error) {
+func (k *kind) decodeJSON(data []byte, nulls nullPolicy) (*draft, error) {
 	var fields map[string]any
 	if err := utiljson.Unmarshal(data, &fields); err != nil {
 		return nil, k.undecodable(err)
@@ -62,7 +62,7 @@ func (k *kind) decodeJSON(data []byte) (*draft, error) {
 		return nil, k.undecodable(fmt.Errorf("it is a %v of %v", fields["kind"], fields["apiVersion"]))
 	}
 	if !k.builtin {
-		return k.decodeFields(fields)
+		return k.decodeFields(fields, nulls)
 	}
 	typed := k.newTyped()
 	if err := utiljson.Unmarshal(data, typed); err != nil {
@@ -71,7 +71,7 @@ func (k *kind) decodeJSON(data []byte) (*draft, error) {
 	return k.decodeTyped(typed)
 }
 
-func (k *kind) decodeFields(fields map[string]any) (*draft, error) {
+func (k *kind) decodeFields(fields map[string]any, nulls nullPolicy) (*draft, error) {
 	d := &draft{kind: k, body: fields}
 	metadata, _ := fields["metadata"].(map[string]any)
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(metadata, &d.meta); err != nil {
@@ -83,7 +83,7 @@ func (k *kind) decodeFields(fields map[string]any) (*draft, error) {
 	delete(fields, "kind")
 	delete(fields, "metadata")
 	if !k.builtin {
-		k.schema.coerce(fields)
+		k.schema.coerce(fields, nulls)
 	}
 	return d, nil
 }

@@ -44,26 +44,24 @@ func (m *fieldManagers) build(k *kind) error {
 	if err != nil {
 		return err
 	}
-	build := func(subresource string, ignored ...string) (*managedfields.FieldManager, error) {
-		set := fieldpath.NewSet()
-		for _, name := range ignored {
-			set.Insert(fieldpath.MakePathOrDie(name))
-		}
+	scheme := oneVersion{k}
+	build := func(subresource string, ignored ...fieldpath.Path) (*managedfields.FieldManager, error) {
+		set := fieldpath.NewSet(ignored...)
 		filters := map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(k.apiVersion): fieldpath.NewExcludeSetFilter(set)}
-		return managedfields.NewDefaultCRDFieldManager(converter, oneVersion{}, oneVersion{}, oneVersion{}, k.gvk, k.gvk.GroupVersion(), subresource, filters)
+		return managedfields.NewDefaultCRDFieldManager(converter, scheme, scheme, scheme, k.gvk, k.gvk.GroupVersion(), subresource, filters)
 	}
 	if !k.hasStatus {
 		m.main, err = build("")
 		return err
 	}
-	if m.main, err = build("", "status"); err != nil {
+	if m.main, err = build("", fieldpath.MakePathOrDie("status")); err != nil {
 		return err
 	}
-	if k.builtin {
-		m.status, err = build("status", "spec")
-	} else {
-		m.status, err = build("status", "spec", "metadata")
+	ignored := []fieldpath.Path{fieldpath.MakePathOrDie("spec")}
+	for _, name := range k.statusIgnores {
+		ignored = append(ignored, fieldpath.MakePathOrDie("metadata", name))
 	}
+	m.status, err = build("status", ignored...)
 	return err
 }
 
@@ -104,17 +102,21 @@ func (k *kind) withOwnership(o *Object) (*unstructured.Unstructured, error) {
 	if o == nil || len(o.meta.ManagedFields) > 0 {
 		return live, nil
 	}
-	for _, manager := range []*managedfields.FieldManager{k.managers.main, k.managers.status} {
-		if manager == nil {
-			continue
-		}
-		empty := k.live(nil)
-		empty.SetManagedFields(live.GetManagedFields())
-		if _, err := manager.Update(empty, live, earlierWriters); err != nil {
-			return nil, err
-		}
+	// Replay its history as a create, and then one update of its status.
+	unowned := k.live(nil)
+	unowned.SetDeletionTimestamp(o.meta.DeletionTimestamp)
+	unowned.SetDeletionGracePeriodSeconds(o.meta.DeletionGracePeriodSeconds)
+	if _, err := k.managers.main.Update(unowned, live, earlierWriters); err != nil || !k.hasStatus {
+		return live, err
 	}
-	return live, nil
+	created := live.DeepCopy()
+	created.SetUID("") // or the manager would skip an object in which nothing is owned yet
+	delete(created.Object, "status")
+	if k.builtin {
+		created.Object["status"] = k.initialStatus()
+	}
+	_, err := k.managers.status.Update(created, live, earlierWriters)
+	return live, err
 }
 
 // live returns a copy of o, or the kind's empty object, for a field manager to work on.
@@ -156,14 +158,12 @@ func timeless(entries []metav1.ManagedFieldsEntry) []metav1.ManagedFieldsEntry {
 }
 
 // oneVersion is the scheme of a field manager that sees unstructured objects of a single version.
-type oneVersion struct{}
+type oneVersion struct{ kind *kind }
 
 func (oneVersion) Default(runtime.Object) {}
 
-func (oneVersion) New(gvk schema.GroupVersionKind) (runtime.Object, error) {
-	obj := &unstructured.Unstructured{}
-	obj.SetGroupVersionKind(gvk)
-	return obj, nil
+func (v oneVersion) New(schema.GroupVersionKind) (runtime.Object, error) {
+	return v.kind.live(nil), nil
 }
 
 func (oneVersion) ConvertToVersion(in runtime.Object, _ runtime.GroupVersioner) (runtime.Object, error) {

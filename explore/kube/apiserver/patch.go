@@ -66,7 +66,7 @@ func (r *request) patch(patchType types.PatchType, data []byte, options *metav1.
 	if err != nil {
 		return nil, err
 	}
-	d, err := r.kind.decodeJSON(patched)
+	d, err := r.kind.decodeJSON(patched, pruneNulls)
 	if err != nil {
 		return nil, apierrors.NewInvalid(r.kind.gvk.GroupKind(), r.key.Name, field.ErrorList{
 			field.Invalid(field.NewPath("patch"), field.OmitValueType{}, err.Error()),

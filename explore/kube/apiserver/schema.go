@@ -33,6 +33,7 @@ type shape struct {
 	Open       bool              `json:"x-kubernetes-preserve-unknown-fields"`
 	Embedded   bool              `json:"x-kubernetes-embedded-resource"`
 	ListType   string            `json:"x-kubernetes-list-type"`
+	Reference  string            `json:"$ref"`
 	ListKeys   []string          `json:"x-kubernetes-list-map-keys"`
 }
 
@@ -42,7 +43,18 @@ func (s *shape) UnmarshalJSON(data []byte) error {
 		return nil
 	}
 	type plain shape
-	return utiljson.Unmarshal(data, (*plain)(s))
+	if err := utiljson.Unmarshal(data, (*plain)(s)); err != nil {
+		return err
+	}
+	if s.Reference != "" {
+		return errors.New("a CustomResourceDefinition may not use $ref")
+	}
+	for name, property := range s.Properties {
+		if property == nil {
+			return fmt.Errorf("the property %s is null", name)
+		}
+	}
+	return nil
 }
 
 func newCustomSchema(data []byte) (*customSchema, error) {
@@ -54,17 +66,25 @@ func newCustomSchema(data []byte) (*customSchema, error) {
 	return s, nil
 }
 
-// coerce prunes and defaults an object's body in place. With no schema it only drops nulls, as the
-// schema generated from a Go type would.
-func (s *customSchema) coerce(body map[string]any) {
+// nullPolicy says what becomes of a member that is null and has no default.
+type nullPolicy int
+
+const (
+	pruneNulls   nullPolicy = iota // dropped, if the schema describes it and does not allow null
+	keepNulls                      // kept for validation to refuse, as after a server-side apply
+	dropAllNulls                   // dropped, as by the schema generated from a Go type
+)
+
+// coerce prunes and defaults an object's body in place.
+func (s *customSchema) coerce(body map[string]any, nulls nullPolicy) {
 	if s == nil {
-		(*shape)(nil).coerce(body, true)
+		(*shape)(nil).coerce(body, dropAllNulls)
 	} else {
-		s.root.coerce(body, false)
+		s.root.coerce(body, nulls)
 	}
 }
 
-func (s *shape) coerce(value any, dropNulls bool) any {
+func (s *shape) coerce(value any, nulls nullPolicy) any {
 	switch value := value.(type) {
 	case float64:
 		// JSON does not tell 1.0 from 1, so neither may a comparison.
@@ -77,15 +97,15 @@ func (s *shape) coerce(value any, dropNulls bool) any {
 			items = s.Items
 		}
 		for i, item := range value {
-			value[i] = items.coerce(item, dropNulls)
+			value[i] = items.coerce(item, nulls)
 		}
 	case map[string]any:
-		s.coerceMembers(value, dropNulls)
+		s.coerceMembers(value, nulls)
 	}
 	return value
 }
 
-func (s *shape) coerceMembers(object map[string]any, dropNulls bool) {
+func (s *shape) coerceMembers(object map[string]any, nulls nullPolicy) {
 	if s != nil {
 		for name, property := range s.Properties {
 			if value, found := object[name]; property.Default != nil && (!found || value == nil && !property.Nullable) {
@@ -95,10 +115,10 @@ func (s *shape) coerceMembers(object map[string]any, dropNulls bool) {
 	}
 	for name, value := range object {
 		member, known := s.member(name)
-		if !known || value == nil && (dropNulls || member != nil && !member.Nullable) {
+		if !known || value == nil && (nulls == dropAllNulls || nulls == pruneNulls && member != nil && !member.Nullable) {
 			delete(object, name)
 		} else {
-			object[name] = member.coerce(value, dropNulls)
+			object[name] = member.coerce(value, nulls)
 		}
 	}
 }

@@ -16,7 +16,7 @@ type Storage interface {
 	Mentioned(token string) bool
 	// Put stores an object that is new or differs from the stored one.
 	Put(*Object)
-	// Delete removes a stored object.
+	// Delete removes an object, which is given as it is stored.
 	Delete(last *Object)
 }
 

@@ -11,7 +11,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -37,7 +36,7 @@ func (c *Client) update(ctx context.Context, subresource string, obj, body clien
 		if err != nil {
 			return err
 		}
-		if old == nil && (!r.kind.createOnUpdate || subresource != "") {
+		if old == nil && !r.kind.createOnUpdate {
 			return r.notFound()
 		}
 		if uid := d.meta.UID; uid != "" && (old == nil || uid != old.meta.UID) {
@@ -62,6 +61,9 @@ func (r *request) replace(d *draft, old *Object) (_ *Object, err error) {
 	if d.key() != r.key {
 		return nil, apierrors.NewBadRequest(fmt.Sprintf("the object is %v, but the request is for %v", d.key(), r.key))
 	}
+	if old == nil && r.subresource != "" {
+		return nil, notModelled("creating %v by writing its status", r.key)
+	}
 	if old == nil {
 		if d, err = r.prepareCreate(d, ""); err != nil {
 			return nil, err
@@ -82,7 +84,7 @@ func (r *request) replace(d *draft, old *Object) (_ *Object, err error) {
 	if err := r.approve(admissionv1.Update, d, old); err != nil {
 		return nil, err
 	}
-	if len(d.meta.Finalizers) == 0 && old.meta.DeletionTimestamp != nil && ptr.Deref(old.meta.DeletionGracePeriodSeconds, 0) == 0 {
+	if len(d.meta.Finalizers) == 0 && old.isPastGrace() {
 		// The last finalizer is gone. Watchers never see that: their delete event still has it.
 		r.remove(old)
 		return d.snapshot(), nil
@@ -139,11 +141,15 @@ func prepareStatusUpdate(d, before *draft) *draft {
 	if d.kind.builtin {
 		before.meta = d.meta
 	}
-	switch {
-	case d.kind.is(deploymentKind):
-		before.meta.Labels = kept.Labels
-	case d.kind.is(podKind):
-		before.meta.OwnerReferences, before.meta.DeletionTimestamp = kept.OwnerReferences, nil
+	for _, name := range d.kind.statusIgnores {
+		switch name {
+		case "labels":
+			before.meta.Labels = kept.Labels
+		case "ownerReferences":
+			before.meta.OwnerReferences = kept.OwnerReferences
+		case "deletionTimestamp":
+			before.meta.DeletionTimestamp = kept.DeletionTimestamp
+		}
 	}
 	return before
 }

@@ -26,6 +26,7 @@ const (
 
 type controller struct {
 	name       string
+	concurrent bool
 	reconciler reconcile.Reconciler
 	queue      recorder
 
@@ -49,12 +50,12 @@ func (w *Wiring) capture(ctx context.Context, runnable manager.Runnable) error {
 		return nil
 	}
 	name, do, newQueue := value.FieldByName("Name"), value.FieldByName("Do"), value.FieldByName("NewQueue")
-	sources, enableWarmup := value.FieldByName("startWatches"), value.FieldByName("EnableWarmup")
+	sources, enableWarmup, workers := value.FieldByName("startWatches"), value.FieldByName("EnableWarmup"), value.FieldByName("MaxConcurrentReconciles")
 	warmable, ok := runnable.(interface{ Warmup(context.Context) error })
-	if !ok || slices.ContainsFunc([]reflect.Value{name, do, newQueue, sources, enableWarmup}, func(v reflect.Value) bool { return !v.IsValid() }) {
+	if !ok || slices.ContainsFunc([]reflect.Value{name, do, newQueue, sources, enableWarmup, workers}, func(v reflect.Value) bool { return !v.IsValid() }) {
 		return fmt.Errorf("this version of controller-runtime is not supported: its %T has changed", runnable)
 	}
-	c := &controller{name: w.uniqueName(name.String())}
+	c := &controller{name: w.uniqueName(name.String()), concurrent: workers.Int() > 1}
 	if c.reconciler, ok = do.Interface().(reconcile.Reconciler); !ok {
 		method, _ := do.Type().MethodByName("Reconcile")
 		return w.refuse("controller %s has the request type %v, and not reconcile.Request", c.name, method.Type.In(1))

@@ -41,6 +41,8 @@ type Controller struct {
 	Name string
 	// Kinds are those that it watches.
 	Kinds []schema.GroupKind
+	// Concurrent is set if it may reconcile several requests at once.
+	Concurrent bool
 }
 
 // Enqueue is a request that an event handler added to its controller's queue.
@@ -83,7 +85,7 @@ func (w *Wiring) Close() { w.stop() }
 func (w *Wiring) Controllers() []Controller {
 	described := make([]Controller, len(w.controllers))
 	for i, c := range w.controllers {
-		described[i].Name = c.name
+		described[i].Name, described[i].Concurrent = c.name, c.concurrent
 		for _, watch := range c.watches {
 			if kind := watch.gvk.GroupKind(); !slices.Contains(described[i].Kinds, kind) {
 				described[i].Kinds = append(described[i].Kinds, kind)

@@ -19,6 +19,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -145,10 +146,10 @@ func TestNamesAreMadeUniqueAndOtherRunnablesListed(t *testing.T) {
 		return errors.Join(
 			ctrl.NewControllerManagedBy(mgr).For(&corev1.Pod{}).Complete(idle),
 			mgr.Add(manager.RunnableFunc(func(context.Context) error { panic("never run") })),
-			ctrl.NewControllerManagedBy(mgr).For(&corev1.Pod{}).Complete(idle))
+			ctrl.NewControllerManagedBy(mgr).For(&corev1.Pod{}).WithOptions(controller.Options{MaxConcurrentReconciles: 2}).Complete(idle))
 	})
 	pods := []schema.GroupKind{{Kind: "Pod"}}
-	assert.Equal(t, []wiring.Controller{{Name: "pod", Kinds: pods}, {Name: "pod#2", Kinds: pods}}, f.Controllers())
+	assert.Equal(t, []wiring.Controller{{Name: "pod", Kinds: pods}, {Name: "pod#2", Kinds: pods, Concurrent: true}}, f.Controllers())
 	assert.Equal(t, []string{"manager.RunnableFunc"}, f.Ignored())
 }
 
