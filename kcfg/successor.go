@@ -82,6 +82,16 @@ func (s *Split) Targets() []NodeID {
 	return targets
 }
 
+// Conditions returns the whole condition of each branch, its substitution
+// included, given the variables of the split's source.
+func (s *Split) Conditions(source term.Vars) []*term.Term {
+	conditions := make([]*term.Term, len(s.Branches))
+	for i, branch := range s.Branches {
+		conditions[i] = term.And(branch.CSubst.Condition(source)...)
+	}
+	return conditions
+}
+
 // NDBranch is one step that may lead to any of several nodes.
 type NDBranch struct {
 	Choices []NodeID

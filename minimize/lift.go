@@ -67,11 +67,7 @@ func (r *region) follow(current run, at kcfg.NodeID) {
 func (r *region) lifts(current run, node *kcfg.Node, split *kcfg.Split) bool {
 	reason := "the split introduces or renames variables"
 	if Flattens(r.Graph, node, split) {
-		conditions := make([]*term.Term, len(split.Branches))
-		for i, branch := range split.Branches {
-			conditions[i] = term.And(branch.CSubst.Condition(term.FreeVars(node.Config))...)
-		}
-		reason = WhyNotLifted(r.Prover, current.start, node.CTerm, conditions)
+		reason = WhyNotLifted(r.Prover, current.start, node.CTerm, split.Conditions(node.Vars()))
 	}
 	r.Explain(node.ID, reason)
 	return reason == ""

@@ -62,18 +62,50 @@ type fork struct {
 
 func (p *Prover) decideCases(premises, conditions []*term.Term, property func([]*term.Term) *term.Term) Result {
 	goal := property(conditions)
+	holds := func(conditions []*term.Term) bool {
+		var claims []*term.Term
+		root := newFork(p.paths(premises, conditions), 0, property, &claims)
+		p.proveValid(claims)
+		return len(conditions) > 0 && p.forkHolds(root, premises, property)
+	}
+	// Partial merges leave disjunctions of a tree's paths. Both properties follow from the paths'.
+	if paths := allDisjuncts(nil, conditions); len(paths) > 2*len(conditions) && holds(paths) || holds(conditions) {
+		return Result{Verdict: Proved, Premises: premises, Goals: []*term.Term{goal}}
+	}
+	return p.Implies(premises, goal)
+}
+
+func allDisjuncts(found, preds []*term.Term) []*term.Term {
+	for _, pred := range preds {
+		if pred.Is("#Or", 2) {
+			found = allDisjuncts(found, pred.Args())
+		} else {
+			found = append(found, pred)
+		}
+	}
+	return found
+}
+
+func (p *Prover) paths(premises, conditions []*term.Term) [][]*term.Term {
 	facts := p.Facts(premises...)
 	paths := make([][]*term.Term, len(conditions))
 	for i, condition := range conditions {
 		paths[i] = facts.known.Outside(term.Conjuncts(p.Literals(condition)...))
 	}
+	return paths
+}
+
+// Anticipate asks, in a few queries, what Exclusive and Exhaustive will each need to
+// know of many splits.
+func (p *Prover) Anticipate(splits [][]*term.Term) {
 	var claims []*term.Term
-	root := newFork(paths, 0, property, &claims)
-	p.proveValid(claims)
-	if len(paths) > 0 && p.forkHolds(root, premises, property) {
-		return Result{Verdict: Proved, Premises: premises, Goals: []*term.Term{goal}}
+	for _, conditions := range splits {
+		if paths := p.paths(nil, conditions); len(paths) == 2 && len(paths[0]) == 1 && len(paths[1]) == 1 {
+			newFork(paths, 0, atMostOne, &claims)
+			newFork(paths, 0, atLeastOne, &claims)
+		}
 	}
-	return p.Implies(premises, goal)
+	p.proveValid(claims)
 }
 
 func newFork(paths [][]*term.Term, depth int, property func([]*term.Term) *term.Term, claims *[]*term.Term) *fork {

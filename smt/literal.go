@@ -1,6 +1,7 @@
 package smt
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/term"
@@ -131,11 +132,25 @@ func (f Facts) Unsettled(goals []*term.Term) []*term.Term {
 
 func (f Facts) settle(goal *term.Term) bool {
 	for _, literal := range f.prover.Literals(goal) {
-		if !f.known[literal] && !(literal.Is("#Or", 2) && slices.ContainsFunc(literal.Args(), f.settle)) {
+		if !f.known[literal] && (!literal.Is("#Or", 2) || !f.includeDisjunct(literal)) {
 			return false
 		}
 	}
 	return true
+}
+
+// includeDisjunct uses an index, because each of n cases meets their disjunction.
+func (f Facts) includeDisjunct(disjunction *term.Term) bool {
+	index := f.prover.disjuncts[disjunction]
+	if index == nil {
+		index = &term.SubsetIndex{}
+		for i, disjunct := range allDisjuncts(nil, disjunction.Args()) {
+			index.Add(f.prover.Literals(disjunct), i)
+		}
+		f.prover.disjuncts[disjunction] = index
+	}
+	_, found := index.Within(slices.Collect(maps.Keys(f.known)))
+	return found
 }
 
 func (f Facts) contradictory() bool {

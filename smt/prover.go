@@ -23,6 +23,7 @@ type Prover struct {
 	separateBinders func(*term.Term) *term.Term
 	linearize       func(*term.Term) *term.Term
 	literals        map[*term.Term][]*term.Term
+	disjuncts       map[*term.Term]*term.SubsetIndex
 	total           map[*term.Term]bool
 	answers         map[*term.Term]answer
 	valid           term.Set
@@ -55,6 +56,7 @@ func NewProver(ctx context.Context, solver *Solver, definition *kdef.Definition)
 		separateBinders: term.BottomUp(separateBinders),
 		linearize:       term.BottomUp(linearize),
 		literals:        map[*term.Term][]*term.Term{},
+		disjuncts:       map[*term.Term]*term.SubsetIndex{},
 		total:           map[*term.Term]bool{},
 		answers:         map[*term.Term]answer{},
 		valid:           term.Set{},

@@ -22,12 +22,27 @@ func (p *Prover) Contradictory(constraints []*term.Term) bool {
 		for i, at := range bearing {
 			group[i] = rest[at]
 		}
-		if p.isUnsat(term.Each(group, p.linearize)) && p.isUnsat(group) {
+		if p.isUnsat(term.Each(firstCase(group), p.linearize)) && p.isUnsat(group) {
 			return true
 		}
 		rest = term.SetOf(group).Outside(rest)
 	}
 	return false
+}
+
+// firstCase narrows the constraints of a large merged node to its first case. If
+// that has a solution, the node has.
+func firstCase(constraints []*term.Term) []*term.Term {
+	const mostCases = 16
+	for _, c := range constraints {
+		if cases := allDisjuncts(nil, []*term.Term{c}); len(cases) > mostCases {
+			isOther := term.SetOf(cases[1:])
+			return append(slices.DeleteFunc(slices.Clone(constraints), func(other *term.Term) bool {
+				return other == c || other.Is("#Implies", 2) && isOther[other.Args()[0]]
+			}), cases[0])
+		}
+	}
+	return constraints
 }
 
 func (p *Prover) isUnsat(constraints []*term.Term) bool {

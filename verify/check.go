@@ -50,6 +50,13 @@ type checker struct {
 
 func (c *checker) checkGraph() {
 	c.checkOrphans()
+	var splits [][]*term.Term
+	for _, id := range c.ids {
+		if split, ok := c.Graph.Successor(id).(*kcfg.Split); ok {
+			splits = append(splits, split.Conditions(c.Graph.Node(id).Vars()))
+		}
+	}
+	c.Anticipate(splits)
 	for _, id := range c.ids {
 		if c.stopped() {
 			return
@@ -97,14 +104,12 @@ func (c *checker) checkOrphans() {
 
 func (c *checker) checkSplit(source *kcfg.Node, split *kcfg.Split) {
 	vars := source.Vars()
-	conditions := make([]*term.Term, len(split.Branches))
+	conditions := split.Conditions(vars)
 	for i, branch := range split.Branches {
-		condition := branch.CSubst.Condition(vars)
-		if !branch.CSubst.IsCondition() || len(term.FreeVars(condition...).Minus(vars)) > 0 {
+		if !branch.CSubst.IsCondition() || len(term.FreeVars(conditions[i]).Minus(vars)) > 0 {
 			c.leftToK["splits that introduce or rename variables"]++
 			return
 		}
-		conditions[i] = term.And(condition...)
 	}
 	if c.isSplitOfCases(source) {
 		return
