@@ -1,6 +1,8 @@
 package verify
 
 import (
+	"slices"
+
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
@@ -40,8 +42,10 @@ func (c *comparison) route(s *side, m *merge, node *kcfg.Node, arms int, guardOf
 	a := c.argue(m.source.ID)
 	for arm := range arms {
 		guard := guardOf(arm)
-		if i, ok := conditions.Within(term.Conjuncts(c.Literals(guard...)...)); ok && m.exclusive {
-			r.add(i, arm)
+		if owners := c.owners(conditions, guard); owners != nil && m.exclusive {
+			for _, i := range owners {
+				r.add(i, arm)
+			}
 			continue
 		}
 		for i, mc := range m.cases {
@@ -55,4 +59,19 @@ func (c *comparison) route(s *side, m *merge, node *kcfg.Node, arms int, guardOf
 	}
 	a.record()
 	return r
+}
+
+// owners returns cases one of whose conditions the guard visibly implies, or nil.
+func (c *comparison) owners(conditions *term.SubsetIndex, guard []*term.Term) []int {
+	if i, ok := conditions.Within(term.Conjuncts(c.Literals(guard...)...)); ok {
+		return []int{i}
+	}
+	if len(guard) != 1 || !guard[0].Is("#Or", 2) {
+		return nil
+	}
+	left, right := c.owners(conditions, guard[0].Args()[:1]), c.owners(conditions, guard[0].Args()[1:])
+	if left == nil || right == nil {
+		return nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(append(left, right...))))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/term"
 )
 
 // side is one of the two proofs.
@@ -26,6 +27,9 @@ type side struct {
 	kept    map[kcfg.NodeID]bool
 	merges  map[kcfg.NodeID]*merge
 	reached map[kcfg.NodeID]bool
+	// A merged node is large, and is met once for each case.
+	narrowed map[kcfg.NodeID]bool
+	vars     map[*kcfg.Node]term.Vars
 }
 
 func newSide(p *proof.Proof, name string, trusted bool) *side {
@@ -34,6 +38,7 @@ func newSide(p *proof.Proof, name string, trusted bool) *side {
 		ids: p.Graph.IDs(), sources: p.Graph.Predecessors(), marks: marksOf(p),
 		anchors: map[kcfg.NodeID]bool{}, kept: map[kcfg.NodeID]bool{},
 		merges: map[kcfg.NodeID]*merge{}, reached: map[kcfg.NodeID]bool{},
+		narrowed: map[kcfg.NodeID]bool{}, vars: map[*kcfg.Node]term.Vars{},
 	}
 	for _, id := range s.ids {
 		if len(s.sources[id]) != 1 || s.marks[id] != nil {
@@ -101,6 +106,13 @@ func (s *side) standing(id kcfg.NodeID) string {
 		words = append(words, "an inner node")
 	}
 	return strings.Join(words, ", ")
+}
+
+func (s *side) varsOf(node *kcfg.Node) term.Vars {
+	if s.vars[node] == nil {
+		s.vars[node] = node.Vars()
+	}
+	return s.vars[node]
 }
 
 // hasTwin reports whether the other side has the same state under the same id.

@@ -166,7 +166,7 @@ func (s *simulation) checkSkipped(source *position) {
 	starts := s.earlier.beforeFirstStep()
 	given := source.variables()
 	if source.merge != nil {
-		given = given.Union(source.node.Vars())
+		given = given.Union(s.after.varsOf(source.node))
 	}
 	for i := len(starts); i < len(s.earlier) && s.holds(); i++ {
 		p := s.earlier[i]

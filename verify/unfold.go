@@ -91,7 +91,10 @@ func (u *unfolder) arms(p *position, count int, guardOf func(int) []*term.Term) 
 
 func (u *unfolder) addChild(p *position, target kcfg.NodeID, guard []*term.Term) *position {
 	if p.merge != nil {
-		guard = u.Facts(p.state.Constraints...).Unsettled(term.Conjuncts(term.Each(guard, p.values.Applier())...))
+		if p.hasFresh(term.FreeVars(guard...)) {
+			guard = term.Conjuncts(term.Each(guard, p.values.Applier())...)
+		}
+		guard = u.Facts(p.state.Constraints...).Unsettled(guard)
 	}
 	node := u.Graph.Node(target)
 	child := &position{
@@ -109,8 +112,13 @@ func (u *unfolder) hashGuard(guard []*term.Term) (sum uint64) {
 	return sum
 }
 
-func (p *position) mentionsFresh() bool {
-	return len(p.values) > 0 && slices.ContainsFunc(p.node.Vars(), func(v *term.Term) bool { return p.values[v.Name()] != nil })
+// hasFresh reports whether a variable has a value on the path to p.
+func (p *position) hasFresh(vars term.Vars) bool {
+	return slices.ContainsFunc(vars, func(v *term.Term) bool { return p.values[v.Name()] != nil })
+}
+
+func (u *unfolder) mentionsFresh(p *position) bool {
+	return len(p.values) > 0 && p.hasFresh(u.varsOf(p.node))
 }
 
 func (u *unfolder) split(p *position, split *kcfg.Split) {
@@ -124,7 +132,7 @@ func (u *unfolder) split(p *position, split *kcfg.Split) {
 			maps.DeleteFunc(child.substituted, func(name string, _ *term.Term) bool { return p.values[name] != nil })
 		}
 		switch {
-		case isShared(i) || child.mentionsFresh():
+		case isShared(i) || u.mentionsFresh(child):
 			u.narrow(child, guardOf(i))
 		case p.merge != nil && !u.trusted:
 			for name := range p.merge.cases[p.mergeCase].values {
@@ -160,11 +168,15 @@ func (u *unfolder) narrow(child *position, guard []*term.Term) {
 		u.giveUp(child, "it uses a variable of a merged node further up")
 		return
 	}
-	narrowed := parent.node.And(guard...)
-	if child.node.Config != narrowed.Config ||
-		!u.Proves(child.node.Constraints, narrowed.Constraints...) || !u.Proves(narrowed.Constraints, child.node.Constraints...) {
-		u.giveUp(child, "several cases of the merged node above it reach it, and it is not that node under a condition")
-		return
+	if !u.narrowed[child.node.ID] {
+		narrowed := parent.node.And(guard...)
+		if child.node.Config != narrowed.Config ||
+			!u.Proves(child.node.Constraints, narrowed.Constraints...) || !u.Proves(narrowed.Constraints, child.node.Constraints...) {
+			u.giveUp(child, "several cases of the merged node above it reach it, and it is not that node under a condition")
+			return
+		}
+		// Another arrow into an anchor has a guard of its own.
+		u.narrowed[child.node.ID] = !u.anchors[child.node.ID]
 	}
 	child.state, child.merge, child.mergeCase = parent.state.And(child.guard...), parent.merge, parent.mergeCase
 }
@@ -208,7 +220,7 @@ func (u *unfolder) edge(p *position, edge *kcfg.Edge) {
 }
 
 func (u *unfolder) takeStep(child *position, step *kcfg.Case) {
-	if child.mentionsFresh() && !u.failed {
+	if u.mentionsFresh(child) && !u.failed {
 		u.giveUp(child, "it uses a variable of a merged node further up")
 	}
 	child.step, child.depth = step, child.depth+step.Depth
