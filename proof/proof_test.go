@@ -97,3 +97,16 @@ func TestOneJSONValueHoldsEachSubproofOnce(t *testing.T) {
 	assert.Equal(t, []any{p.Bounded, 2, true}, []any{read.Bounded, *read.BMCDepth, read.Circularity})
 	assert.Equal(t, asJSON(t, p), asJSON(t, load(t, saved(t, read))))
 }
+
+func TestSameClaimIgnoresSpelling(t *testing.T) {
+	claim := func(kind, consequent string) *proof.Proof {
+		p, err := proof.Parse([]byte(`{"id":"r","type":"` + kind + `","subproof_ids":[],"antecedent":{},"consequent":` + consequent + `}`))
+		require.NoError(t, err)
+		return p
+	}
+	const x = `{"node":"KVariable","name":"X"}`
+	refutation := claim("RefutationProof", x)
+	assert.True(t, refutation.SameClaim(claim("RefutationProof", `{ "name": "X", "node": "KVariable" }`)))
+	assert.False(t, refutation.SameClaim(claim("RefutationProof", `{"node":"KVariable","name":"Y"}`)))
+	assert.False(t, refutation.SameClaim(claim("EqualityProof", x)))
+}

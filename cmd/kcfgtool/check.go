@@ -21,11 +21,7 @@ any node is orphaned or has unsatisfiable constraints.`,
 	}
 	flags := addProverFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		selected, err := flags.resolve(args[0])
-		if err != nil {
-			return err
-		}
-		pr, err := flags.start(args[0], selected)
+		pr, err := flags.start(args[0], flags.resolve)
 		if err != nil {
 			return err
 		}

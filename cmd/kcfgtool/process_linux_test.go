@@ -33,7 +33,6 @@ func TestAsAProcess(t *testing.T) {
 	t.Run("killed at random instants", built.testKill)
 	t.Run("full disk", built.testFullDisk)
 	t.Run("two runs on one proof", built.testTwoRuns)
-	t.Run("prover at work", built.testProverAtWork)
 	t.Run("interrupt", built.testInterrupt)
 	t.Run("past the limits", built.testLimits)
 	t.Run("progress bar", built.testProgressBar)
@@ -111,7 +110,7 @@ func (p program) testKill(t *testing.T) {
 		process := p.start(t, "minimize", folder, "--in-place")
 		time.Sleep(time.Duration(random.Int64N(int64(whole)) >> (len(folders) % 3)))
 		require.NoError(t, process.Process.Kill())
-		wait(process)
+		_ = process.Wait()
 		files := testenv.Files(t, filepath.Join(folder, "p"))
 		require.True(t, maps.Equal(files, old) || maps.Equal(files, minimized), "neither the old proof nor the new one")
 		if folders = append(folders, folder); drafts(folder) != nil {
@@ -159,19 +158,10 @@ func (p program) testTwoRuns(t *testing.T) {
 	}
 }
 
-func (p program) testProverAtWork(t *testing.T) {
-	folder := folderOf(t, caseNamed(t, "merge_three_way", "p"))
-	want := testenv.Files(t, folder)
-	want["p/proof.json"] += "\n"
-	z3 := fakeZ3(t, `echo >> '`+folder+`/p/proof.json'; exec z3 "$@"`) // Z3 starts between load and save
-	assert.Contains(t, reportOf(t, exitBadInput, "pushdown", folder, "--in-place", "--z3", z3).Proofs[0].Error, "another program changed the proof")
-	assert.Equal(t, want, testenv.Files(t, folder))
-}
-
 func (p program) testInterrupt(t *testing.T) {
 	folder, pidFile := folderOf(t, caseNamed(t, "merge_three_way", "p")), filepath.Join(t.TempDir(), "pid")
 	want := testenv.Files(t, folder)
-	process := p.start(t, "pushdown", folder, "--in-place", "--timeout", "1h", "--z3", fakeZ3(t, `echo $$ > '`+pidFile+`'; exec sleep 600`))
+	process := p.start(t, "pushdown", folder, "--in-place", "--timeout", "1h", "--z3", fakeZ3(t, `grep -q check-sat; echo $$ > '`+pidFile+`'; exec sleep 600`))
 	var solver int
 	require.Eventually(t, func() bool {
 		text, _ := os.ReadFile(pidFile)

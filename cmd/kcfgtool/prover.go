@@ -45,15 +45,19 @@ type prover struct {
 	definition     func() (*kdef.Definition, error)
 }
 
-// start begins to read the definition, while the caller reads proofs. The caller
-// closes the solver.
-func (f *proverFlags) start(path string, selected selection) (*prover, error) {
+// start selects proofs, and gets the definition and Z3 ready while they are read.
+func (f *proverFlags) start(path string, resolve func(path string) (selection, error)) (*prover, error) {
 	if f.solver.Timeout <= 0 {
 		return nil, usageError(f.cmd, errors.New("--timeout must be positive"))
+	}
+	selected, err := resolve(path)
+	if err != nil {
+		return nil, err
 	}
 	pr := &prover{proverFlags: f, selection: selected, solver: smt.NewSolver(f.solver), definitionFile: f.definitionPath(path)}
 	pr.definition = sync.OnceValues(func() (*kdef.Definition, error) { return f.loadDefinition(path) })
 	go pr.definition() //nolint:errcheck // options returns the error
+	go pr.solver.Warm()
 	return pr, nil
 }
 

@@ -28,11 +28,7 @@ func transforming(cmd *cobra.Command, apply transformation) *cobra.Command {
 		case !*inPlace && out.path == "" && !out.dryRun:
 			return usageError(cmd, errors.New("say where the result goes: -o OUT or --in-place"))
 		}
-		selected, err := flags.resolve(args[0])
-		if err != nil {
-			return err
-		}
-		pr, err := flags.start(args[0], selected)
+		pr, err := flags.start(args[0], flags.resolve)
 		if err != nil {
 			return err
 		}

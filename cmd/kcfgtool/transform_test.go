@@ -206,3 +206,15 @@ func TestReformattedFilesGiveTheSameBytes(t *testing.T) {
 	reportOf(t, exitOK, "pushdown", folder, "--in-place")
 	assert.Equal(t, testenv.Files(t, clean), testenv.Files(t, folder))
 }
+
+func TestAProofThatChangesMeanwhileIsKept(t *testing.T) {
+	folder := folderOf(t, caseNamed(t, "merge_three_way", "p"))
+	want := testenv.Files(t, folder)
+	want["p/kcfg/nodes/99.json"] = "new\n"
+	z3 := fakeZ3(t, `while IFS= read -r line; do # queries come between load and save
+		case $line in *check-sat*) echo new > '`+folder+`/p/kcfg/nodes/99.json';; esac
+		printf '%s\n' "$line"
+	done | z3 "$@"`)
+	assert.Contains(t, reportOf(t, exitBadInput, "pushdown", folder, "--in-place", "--z3", z3).Proofs[0].Error, "another program changed the proof")
+	assert.Equal(t, want, testenv.Files(t, folder))
+}

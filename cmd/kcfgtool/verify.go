@@ -29,43 +29,40 @@ In a folder, proofs are paired by name, and one without a partner is an error.`,
 	}
 	flags := addProverFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		selected, partner, err := flags.resolvePairs(args[0], args[1])
+		after := args[1]
+		pr, err := flags.start(args[0], func(before string) (selection, error) { return flags.resolveBefore(before, after) })
 		if err != nil {
 			return err
 		}
-		pr, err := flags.start(args[0], selected)
-		if err != nil {
-			return err
-		}
-		return pr.run(func(path string, r *report) error { return pr.verify(path, partner(path), r) })
+		return pr.run(func(path string, r *report) error {
+			if isFolder(after) {
+				return pr.verify(path, namesake(path, after), r)
+			}
+			return pr.verify(path, after, r)
+		})
 	}
 	return cmd
 }
 
-// resolvePairs returns the proofs of BEFORE, and the way to each one's partner.
-func (in *inputFlags) resolvePairs(before, after string) (selection, func(string) string, error) {
+// resolveBefore returns the earlier proof of each pair.
+func (in *inputFlags) resolveBefore(before, after string) (selection, error) {
 	if _, err := os.Stat(after); err != nil {
-		return selection{}, nil, err
+		return selection{}, err
 	}
-	if !isFolder(after) {
-		partner := func(string) string { return after }
-		if !isFolder(before) {
-			selected, err := in.resolve(before)
-			return selected, partner, err
-		}
-		return selection{paths: []string{namesake(after, before)}}, partner, nil
+	if isFolder(before) && !isFolder(after) {
+		before = namesake(after, before)
 	}
 	selected, err := in.resolve(before)
-	if err == nil && selected.isFolder && !in.cmd.Flags().Changed("match") {
-		var others []string // so that no proof of AFTER passes unseen
-		others, err = proof.List(after)
-		for _, other := range others {
-			selected.paths = append(selected.paths, namesake(other, before))
-		}
-		slices.Sort(selected.paths)
-		selected.paths = slices.Compact(selected.paths)
+	if err != nil || !selected.isFolder || in.cmd.Flags().Changed("match") {
+		return selected, err
 	}
-	return selected, func(path string) string { return namesake(path, after) }, err
+	others, err := proof.List(after) // so that no proof of AFTER passes unseen
+	for _, other := range others {
+		selected.paths = append(selected.paths, namesake(other, before))
+	}
+	slices.Sort(selected.paths)
+	selected.paths = slices.Compact(selected.paths)
+	return selected, err
 }
 
 // namesake returns the path in a folder that has the name of a proof.
