@@ -99,11 +99,12 @@ func anyKAST(t *rapid.T, depth int) *term.Term {
 }
 
 func TestOneEncoderAndOneDecoderAgreeWithEncodingJSON(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	terms := rapid.Custom(func(t *rapid.T) *term.Term { return anyKAST(t, 3) })
+	for run := range 20 {
 		var e term.Encoder
 		var d term.Decoder
-		for range 5 {
-			want := anyKAST(t, 3)
+		for i := range 15 {
+			want := terms.Example(100*run + i)
 			var w jx.Writer
 			e.Term(&w, want)
 			value := generic(t, w.Buf)
@@ -116,7 +117,7 @@ func TestOneEncoderAndOneDecoderAgreeWithEncodingJSON(t *testing.T) {
 				require.Same(t, want, got)
 			}
 		}
-	})
+	}
 }
 
 func TestRealNodesReadAsEncodingJSONReadsThem(t *testing.T) {
