@@ -25,7 +25,7 @@ that it means the same, and says which branches stayed apart and why.`,
   kcfgtool pushdown graph.json --merge-on pc -o merged.json`,
 	}
 	var chosen pushdown.Options
-	cmd.Flags().StringSliceVar(&chosen.MergeOn, "merge-on", nil, "merge branches that agree on these `CELL,…` (default k,statusCode,program)")
+	cmd.Flags().StringSliceVar(&chosen.MergeOn, "merge-on", nil, "merge branches that agree on these comma-separated `CELLS` (default k,statusCode,program)")
 	cmd.Flags().BoolVar(&chosen.KeepSplits, "keep-splits", false, "keep the splits above covers")
 	cmd.Flags().BoolVar(&chosen.NoMinimize, "no-minimize", false, "do not minimize first")
 	return transforming(cmd, func(ctx context.Context, p *proof.Proof, verifying verify.Options) (*transform.Result, error) {

@@ -59,7 +59,7 @@ func TestBadUsageChangesNothing(t *testing.T) {
 	testenv.Write(t, "g.json", testenv.Files(t, testenv.Case("merge_basic"))["."])
 	before := testenv.Files(t, ".")
 	for line, want := range map[string]string{
-		"minimise p":                                  "minimize",
+		"minimise p":                                  "Did you mean this? minimize",
 		"pushdown":                                    "usage: kcfgtool pushdown PROOF",
 		"pushdown p":                                  "-o OUT or --in-place",
 		"pushdown p -o out --in-place":                "exclude each other",
