@@ -1,0 +1,56 @@
+package server
+
+import (
+	"context"
+	"errors"
+
+	"github.com/creachadair/jrpc2"
+
+	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/smt"
+	"github.com/kcfgtool/kcfgtool/transform"
+)
+
+// The error codes that are not JSON-RPC's own. The first two are exit codes too.
+const (
+	codeBadInput  jrpc2.Code = 2
+	codeUnproved  jrpc2.Code = 3
+	codeNoSolver  jrpc2.Code = 4
+	codeHeuristic jrpc2.Code = 5
+	codeExists    jrpc2.Code = 6
+)
+
+func invalidParams(format string, args ...any) error {
+	return jrpc2.Errorf(jrpc2.InvalidParams, format, args...)
+}
+
+// rpcError gives an error its code and data.
+func rpcError(err error) error {
+	if err == nil {
+		return nil
+	}
+	if coded, ok := errors.AsType[*jrpc2.Error](err); ok {
+		return coded
+	}
+	coded := &jrpc2.Error{Code: codeBadInput, Message: err.Error()}
+	switch {
+	case errors.Is(err, context.Canceled):
+		coded.Code, coded.Message = jrpc2.Cancelled, "the request was cancelled"
+	case errors.Is(err, smt.ErrNotFound):
+		coded.Code = codeNoSolver
+	case errors.Is(err, proof.ErrExists):
+		coded.Code, coded.Message = codeExists, coded.Message+`; "force" replaces it`
+	}
+	if unproved, ok := errors.AsType[*transform.UnprovedError](err); ok {
+		coded.Code = codeUnproved
+		return coded.WithData(unproved.Result)
+	}
+	if file, ok := errors.AsType[*proof.FileError](err); ok {
+		return coded.WithData(struct {
+			Path   string `json:"path"`
+			Line   int    `json:"line,omitempty"`
+			Column int    `json:"column,omitempty"`
+		}{file.Path, file.Line, file.Column})
+	}
+	return coded
+}
