@@ -1,0 +1,224 @@
+"""The functions that users call."""
+
+from __future__ import annotations
+
+import logging
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, overload
+
+from pyk.cterm.cterm import CTerm
+from pyk.kcfg.kcfg import KCFG
+from pyk.proof.reachability import APRProof
+
+from ._graphs import read_graph, write_graph
+from ._proofs import with_graph, write_proof
+from ._results import Json, Verification, read_verification
+from ._server import serve
+from ._terms import TermTable
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_LOGGER = logging.getLogger("kcfgtool")
+
+StrPath = str | os.PathLike[str]
+AnyProof = APRProof | KCFG | StrPath
+Heuristic = Callable[[CTerm, CTerm], bool]
+
+
+class Options(TypedDict, total=False):
+    """What every function takes."""
+
+    definition: StrPath | None
+    z3: StrPath | None
+    timeout: float | None
+
+
+class TransformOptions(Options, total=False):
+    """What minimize, pushdown and expand take."""
+
+    output: StrPath | None
+    force: bool
+    proof_dir: StrPath | None
+
+
+class PushdownOptions(TransformOptions, total=False):
+    """What pushdown takes."""
+
+    mergeable: Heuristic | None
+    merge_on: Iterable[str]
+    keep_splits: bool
+    no_minimize: bool
+
+
+@overload
+def minimize(proof: APRProof, **options: Unpack[TransformOptions]) -> APRProof: ...
+@overload
+def minimize(proof: KCFG, **options: Unpack[TransformOptions]) -> KCFG: ...
+@overload
+def minimize(proof: StrPath, **options: Unpack[TransformOptions]) -> Path: ...
+def minimize(proof: AnyProof, **options: Unpack[TransformOptions]) -> APRProof | KCFG | Path:
+    """Return a verified copy of the proof, with its edges fused and its splits lifted.
+
+    See pushdown for the options, of which this takes those from `output` on.
+    """
+    return _transform("minimize", proof, {}, None, **options)
+
+
+@overload
+def pushdown(proof: APRProof, **options: Unpack[PushdownOptions]) -> APRProof: ...
+@overload
+def pushdown(proof: KCFG, **options: Unpack[PushdownOptions]) -> KCFG: ...
+@overload
+def pushdown(proof: StrPath, **options: Unpack[PushdownOptions]) -> Path: ...
+def pushdown(
+    proof: AnyProof,
+    *,
+    mergeable: Heuristic | None = None,
+    merge_on: Iterable[str] = (),
+    keep_splits: bool = False,
+    no_minimize: bool = False,
+    **options: Unpack[TransformOptions],
+) -> APRProof | KCFG | Path:
+    """Return a verified copy of the proof, minimized, with its branches merged and its splits pushed down.
+
+    Args:
+        proof: An APRProof, a KCFG, or the path of a proof directory or JSON file. It stays as it is.
+        mergeable: Whether two states are worth merging. An exception in it reaches the caller.
+        merge_on: The cells that must be equal. Without this or `mergeable`: k, statusCode and program.
+        keep_splits: Keep a split even if one node covers all its branches.
+        no_minimize: Merge the graph as it is.
+        output: For a path, the folder of proofs or the file to write. The default is in a new temporary directory.
+        force: Replace an earlier result at `output`.
+        proof_dir: For an APRProof, where the result's write_proof_data saves it. By default it has no such place.
+        definition: A compiled.json or its directory. The default is Kontrol's out/kompiled, if it is there.
+        z3: The Z3 program, if not the one on PATH.
+        timeout: How many seconds one query to Z3 may take.
+    """
+    params = {
+        "mergeable": mergeable is not None,
+        "merge_on": [merge_on] if isinstance(merge_on, str) else list(merge_on),
+        "keep_splits": keep_splits,
+        "no_minimize": no_minimize,
+    }
+    return _transform("pushdown", proof, params, mergeable, **options)
+
+
+@overload
+def expand(proof: APRProof, **options: Unpack[TransformOptions]) -> APRProof: ...
+@overload
+def expand(proof: KCFG, **options: Unpack[TransformOptions]) -> KCFG: ...
+@overload
+def expand(proof: StrPath, **options: Unpack[TransformOptions]) -> Path: ...
+def expand(proof: AnyProof, **options: Unpack[TransformOptions]) -> APRProof | KCFG | Path:
+    """Return a verified copy of the proof, with a branch for each case of its merged edges.
+
+    See pushdown for the options, of which this takes those from `output` on.
+    """
+    return _transform("expand", proof, {}, None, **options)
+
+
+def verify(before: AnyProof, after: AnyProof, **options: Unpack[Options]) -> Verification:
+    """Decide whether two proofs mean the same."""
+    return _decide("verify", {"before": before, "after": after}, options)
+
+
+def check(proof: AnyProof, **options: Unpack[Options]) -> Verification:
+    """Look for faults in one proof."""
+    return _decide("check", {"proof": proof}, options)
+
+
+def _flags(
+    *, definition: StrPath | None = None, z3: StrPath | None = None, timeout: float | None = None
+) -> dict[str, str | None]:
+    return {
+        "definition": None if definition is None else os.fspath(definition),
+        "z3": None if z3 is None else os.fspath(z3),
+        "timeout": None if timeout is None else f"{timeout:f}s",
+    }
+
+
+def _write(proof: AnyProof, terms: TermTable, *, all_subproofs: bool) -> Json | str:
+    if isinstance(proof, APRProof):
+        return write_proof(proof, proof.subproofs if all_subproofs else proof.node_refutations.values(), terms)
+    if isinstance(proof, KCFG):
+        return write_graph(proof, terms)
+    if isinstance(proof, str | os.PathLike):
+        return os.fspath(proof)
+    raise TypeError(f"expected an APRProof, a KCFG or a path, not {type(proof).__name__}")
+
+
+def _decide(method: str, proofs: dict[str, AnyProof], options: Options) -> Verification:
+    with serve(_flags(**options)) as server:
+        terms = TermTable()
+        params = {name: _write(proof, terms, all_subproofs=True) for name, proof in proofs.items()}
+        return read_verification(server.call(method, {"terms": terms.entries, **params}))
+
+
+def _transform(
+    method: str,
+    proof: AnyProof,
+    params: Json,
+    mergeable: Heuristic | None,
+    *,
+    output: StrPath | None = None,
+    force: bool = False,
+    proof_dir: StrPath | None = None,
+    **options: Unpack[Options],
+) -> APRProof | KCFG | Path:
+    if output is not None and isinstance(proof, APRProof | KCFG):
+        raise TypeError("output is for a proof that is given by its path")
+    if proof_dir is not None and not isinstance(proof, APRProof):
+        raise TypeError("proof_dir is for an APRProof")
+    graph = proof.kcfg if isinstance(proof, APRProof) else proof if isinstance(proof, KCFG) else KCFG()
+    terms = TermTable()
+    states = {node.id: node.cterm for node in graph.nodes}
+
+    def answer(question: Json) -> bool:
+        assert mergeable is not None
+        terms.extend(question.get("terms", ()))
+        states.update((node["id"], terms.read_cterm(node["cterm"])) for node in question.get("nodes", ()))
+        return bool(mergeable(states[question["a"]], states[question["b"]]))
+
+    with _destination(proof, output) as destination, serve(_flags(**options)) as server:
+        # A transformation leaves subproofs as they are, and needs to know only which nodes are refuted.
+        params |= {"proof": _write(proof, terms, all_subproofs=False), "output": destination, "force": force}
+        result = server.call(method, {"terms": terms.entries, **params}, answer)
+    _log(method, result)
+    if "path" in result:
+        return Path(result["path"])
+    terms.extend(result.get("terms", ()))
+    graph = read_graph(result["kcfg"], terms, graph)
+    if isinstance(proof, APRProof):
+        return with_graph(proof, graph, None if proof_dir is None else Path(proof_dir))
+    return graph
+
+
+@contextmanager
+def _destination(proof: AnyProof, output: StrPath | None) -> Iterator[str | None]:
+    if not isinstance(proof, str | os.PathLike):
+        yield None
+    elif output is not None:
+        yield str(Path(output))
+    else:
+        folder = tempfile.mkdtemp(prefix="kcfgtool-")
+        try:
+            yield folder if os.path.isdir(proof) else os.path.join(folder, Path(proof).name)
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
+
+
+def _log(method: str, result: Json) -> None:
+    _LOGGER.info("%s: from %s to %s", method, result["before"], result["after"])
+    for apart in result.get("apart", ()):
+        _LOGGER.info("%s: nodes %s were left as they are: %s", method, apart["nodes"], apart["reason"])
+    if "assumed_total" in result:
+        _LOGGER.warning("%s: with no definition, these were taken as total: %s", method, result["assumed_total"])
+    if result.get("solver_failed"):
+        _LOGGER.warning("%s: Z3 hung or died, so steps were left out; the rest is proved", method)
