@@ -1,6 +1,7 @@
 package pushdown
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -56,23 +57,26 @@ func (m *merger) guardCases(makesNodes bool) (obstacles map[int]string) {
 		condition, inCondition := g.all(own.condition)
 		outcome, inOutcome := g.all(slices.Concat(m.bindings(i), m.rests[i]))
 		m.guarded = append(m.guarded, guardedCase{term.And(condition...), outcome})
-		if reason := m.whyUnsafe(inCondition, fromSource, condition); reason != "" {
-			obstacles[own.arm] = reason
-		} else if reason := m.whyUnsafe(inOutcome, m.shared, condition, outcome); reason != "" {
+		if reason := cmp.Or(
+			m.whyUnsafe(inCondition, fromSource, own.condition, condition),
+			m.whyUnsafe(inOutcome, m.shared, slices.Concat(own.condition, m.rests[i]), slices.Concat(condition, outcome)),
+		); reason != "" {
 			obstacles[own.arm] = reason
 		}
 	}
 	return obstacles
 }
 
-// whyUnsafe looks for a hazard, or a guarded divisor that the premises allow to be zero.
-func (m *merger) whyUnsafe(g guarded, premises ...[]*term.Term) string {
+// whyUnsafe looks for a hazard, or a guarded divisor that may be zero. The case must
+// rule that out both as it was and as it is spelled, or the two would differ there.
+func (m *merger) whyUnsafe(g guarded, context, original, spelled []*term.Term) string {
 	const longest = 80
 	if g.hazard != nil {
 		return fmt.Sprintf("%s would go under a guard, where it may be undefined", g.hazard.Brief(longest))
 	}
 	for _, divisor := range g.divisors {
-		if !m.Prover.Proves(slices.Concat(premises...), isNotZero(divisor)) {
+		if !m.Prover.Proves(slices.Concat(context, spelled), isNotZero(divisor)) ||
+			!m.Prover.Proves(slices.Concat(context, original), isNotZero(divisor)) {
 			return fmt.Sprintf("the divisor %s would go under a guard, and its branch does not prove it non-zero", divisor.Brief(longest))
 		}
 	}

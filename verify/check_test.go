@@ -35,7 +35,7 @@ func TestCheckFindsFaults(t *testing.T) {
 		"node 3: the branches of its split overlap":   {"X <= 0", "X <= 1"},
 		"node 10: it is an orphan":                    {"8 covered by 2", "8 covered by 2\n 10 {pc: 0}"},
 		"node 9: its constraints are unsatisfiable":   {"{pc: 7}", "{pc: 7} if X > 3"},
-		"node 4: <pc> is not that of its split's":     {"3 splits 4", "3 splits 4 {pc: 5}"},
+		"node 5: <pc> is not that of its split's":     {"3 splits 5", "3 splits 5 {pc: 5}"},
 		"node 8: a constraint does not fit its cover": {"x: X_F}", "x: X_F} if X_F == 0"},
 	} {
 		assertFault(t, sketch.Proof(strings.Replace(loop, change[0], change[1], 1)), fault)
