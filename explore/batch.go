@@ -117,6 +117,9 @@ func (w *worker) sizeLocal(entries int) {
 // resolve looks the successors up in the space.
 func (w *worker) resolve(sp *space) {
 	for i := range w.fresh {
+		if i%prefetchGroup == 0 {
+			sp.prefetch(w.fresh[i:])
+		}
 		f := &w.fresh[i]
 		f.id, _, f.known = sp.find(w.row(uint32(i), sp.width), f.hash)
 	}
@@ -196,6 +199,9 @@ func (p *pass) commit(w *worker) error {
 	id, targets, numbered := w.first, w.targets, 0
 	for _, header := range w.headers {
 		for ; numbered < len(w.fresh) && w.fresh[numbered].parent == id && full == nil; numbered++ {
+			if numbered%prefetchGroup == 0 {
+				p.prefetch(w.fresh[numbered:])
+			}
 			full = p.number(&w.fresh[numbered], w.row(uint32(numbered), p.width))
 		}
 		if full != nil {

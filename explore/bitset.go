@@ -50,9 +50,9 @@ func (s taskSet) len() (n int) {
 	return n
 }
 
-// common counts the members of both sets. o must be at least as long as s.
+// common counts the members of both sets.
 func (s taskSet) common(o taskSet) (n int) {
-	for i, w := range s {
+	for i, w := range s[:min(len(s), len(o))] {
 		n += bits.OnesCount64(w & o[i])
 	}
 	return n

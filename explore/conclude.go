@@ -49,6 +49,9 @@ func (p *pass) conclude(exhausted bool) (*Result, error) {
 	}
 	r.Cuts, r.Complete = p.cuts, len(p.cuts) == 0
 	p.fillStats(&r.Stats, computed)
+	if p.workers = nil; p.count > MaxGraphStates {
+		p.space = nil // only FullGraph needs it
+	}
 	return r, nil
 }
 
@@ -188,14 +191,9 @@ func (p *pass) addFindings(r *Result, loops []*loop) error {
 		r.Findings = append(r.Findings, Finding{Problem: f.problem, Message: f.message, Stack: f.stack, Objects: p.objects(p.first), path: []state{p.first}})
 	}
 	for _, seen := range p.found.sightings {
-		f := Finding{Problem: seen.problem, Message: seen.message, Stack: seen.stack, Tasks: []Task{seen.task.Task}}
-		if err := p.locate(&f, seen.path, len(seen.path)-1); err != nil {
+		f, err := p.explain(seen)
+		if err != nil {
 			return err
-		}
-		if seen.move != nil {
-			f.Schedule = append(f.Schedule, seen.move.step)
-			f.path = append(slices.Clip(f.path), p.after(f.path[len(f.path)-1], seen.move.patches))
-			f.Objects = p.objects(f.path[len(f.path)-1])
 		}
 		r.Findings = append(r.Findings, f)
 	}

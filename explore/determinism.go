@@ -121,15 +121,13 @@ func describeRun(writes []item, v *verdict) string {
 	return text
 }
 
-// A witness is a state in which a reconcile ran.
+// A witness is a state in which a reconcile took a new way.
 type witness struct {
 	task  *task
 	state state
 }
 
-const maxWitnesses = 4
-
-// audit repeats some early runs of r now that all others have happened, which
+// audit repeats the witnessed runs of r now that all others have happened, which
 // exposes private memory. It reports whether each run that wrote left nothing
 // for an immediate second run to write.
 func (m *model) audit(r *reconciler) (idempotent bool, err error) {

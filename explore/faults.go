@@ -12,7 +12,7 @@ func (m *model) addFaults(r *reconciler) {
 		r.crashes = m.newVariable()
 	}
 	if r.Faults.Interleavings > 0 {
-		r.interleavings = m.newVariable()
+		r.interleavings, r.paused = m.newVariable(), m.newVariable()
 	}
 	for _, config := range r.Faults.StaleCaches {
 		config.Depth = cmp.Or(config.Depth, 3)
@@ -59,14 +59,50 @@ func (s *stepper) interrupt(w *world, rest []*trace) error {
 	t := s.queued()
 	if t.twin == nil {
 		t.twin = w.newTask(&task{Task: Task{t.Reconciler, strings.TrimSpace(t.Key + " (resumed)")},
-			kind: resumeTask, program: t.program, owner: r, pause: t.pause, twin: t})
+			kind: resumeTask, program: t.program, owner: r, twin: t})
 	}
 	w = w.fork()
 	w.spend(r.interleavings, "interrupted after call %d", at.calls)
-	point, _ := w.paused.intern(at, at)
-	w.set(t.pause, point)
+	w.setPauses(r, append(slices.Clone(w.pausesOf(r)), pause{t, at}))
 	w.enqueue(t.twin)
 	return s.finish(w, &verdict{})
+}
+
+// A pause is the point at which a reconcile was interrupted.
+type pause struct {
+	task *task
+	at   *trace
+}
+
+func (w *world) pausesOf(r *reconciler) []pause {
+	if r == nil || r.paused == nil {
+		return nil
+	}
+	return w.pauses.values[w.get(r.paused)]
+}
+
+func (w *world) setPauses(r *reconciler, pauses []pause) {
+	slices.SortFunc(pauses, func(a, b pause) int { return a.task.id - b.task.id })
+	var key []byte
+	for _, p := range pauses {
+		key = fmt.Appendf(key, "%p", p.at)
+	}
+	id, _ := w.pauses.intern(string(key), pauses)
+	w.set(r.paused, id)
+}
+
+// busy reports whether an interrupted reconcile keeps t from starting.
+func (w *world) busy(t *task) bool {
+	return slices.ContainsFunc(w.pausesOf(t.owner), func(p pause) bool { return p.task == t || !t.owner.Concurrent })
+}
+
+// resume takes t out of the interrupted reconciles, and returns where it stopped.
+func (w *world) resume(t *task) *trace {
+	pauses := slices.Clone(w.pausesOf(t.owner))
+	i := slices.IndexFunc(pauses, func(p pause) bool { return p.task == t })
+	at := pauses[i].at
+	w.setPauses(t.owner, slices.Delete(pauses, i, i+1))
+	return at
 }
 
 // lag adds the moves in which some caches fall behind from this write on.
@@ -103,7 +139,7 @@ func (s *stepper) lag(w *world, put, resumedAt *trace) error {
 // restarts adds a move for each older view that the cache can go back to.
 func (s *stepper) restarts(w *world) error {
 	c := s.task.cache
-	if !w.affords(c.restarts, c.Restarts) {
+	if !w.affords(c.restarts, c.Restarts) || len(w.pausesOf(c.owner)) > 0 {
 		return nil
 	}
 	log := w.logOf(c)
@@ -128,14 +164,27 @@ func (w *world) lingers(q *query) bool {
 			}
 		}
 	}
-	for _, pause := range w.pauses {
-		for t := w.paused.values[w.get(pause)]; t != nil; t = t.parent {
-			if t.op.kind == getOp && q.matches[item{t.op.slot, uint32(t.answer)}] ||
-				t.op.kind == putOp && q.matches[item{t.op.slot, t.op.value}] ||
-				t.op.kind == listOp && slices.ContainsFunc(w.lists.values[t.answer], func(it item) bool { return q.matches[it] }) {
-				return true
+	for _, r := range w.reconcilers {
+		for _, p := range w.pausesOf(r) {
+			for t := p.at; t.parent != nil; t = t.parent {
+				if slices.ContainsFunc(w.touched(t.event), func(it item) bool { return q.matches[it] }) {
+					return true
+				}
 			}
 		}
 	}
 	return false
+}
+
+// touched returns the objects that an event read or wrote.
+func (m *model) touched(e event) []item {
+	switch e.op.kind {
+	case getOp:
+		return []item{{e.op.slot, uint32(e.answer)}}
+	case putOp:
+		return []item{{e.op.slot, e.op.value}}
+	case listOp:
+		return m.lists.values[e.answer]
+	}
+	return nil
 }

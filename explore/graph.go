@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,7 +41,7 @@ func (r *Result) graph(full bool) (*kcfg.Graph, error) {
 		if full {
 			path = o.path
 		}
-		id := b.follow(path)
+		id := b.follow(path, o.Schedule)
 		b.graph.Aliases[fmt.Sprint("outcome-", i+1)] = id
 		b.graph.Mark(id, kcfg.Attrs{Terminal: len(o.Stuck) == 0, Stuck: len(o.Stuck) > 0})
 	}
@@ -50,13 +49,13 @@ func (r *Result) graph(full bool) (*kcfg.Graph, error) {
 		if f.Problem == Stuck {
 			continue // it is an outcome
 		}
-		b.follow(f.path)
+		b.follow(f.path, slices.Concat(f.Schedule, f.Cycle))
 		b.graph.Aliases[fmt.Sprint("finding-", i+1)] = b.node(f.path[len(f.Schedule)])
 	}
 	for id := uint32(0); full && id < p.count; id++ {
 		targets, flags := p.targets(id)
 		for _, to := range targets {
-			b.follow([]state{p.state(id), p.state(to &^ faultEdge)})
+			b.follow([]state{p.state(id), p.state(to &^ faultEdge)}, nil)
 		}
 		if flags&converged != 0 {
 			stuck := p.found.endings[p.ownFates[id]-1].stuck != ""
@@ -90,15 +89,18 @@ func (b *graphBuilder) node(s state) kcfg.NodeID {
 	return id
 }
 
-// follow adds the steps of a path, and returns its last node.
-func (b *graphBuilder) follow(path []state) kcfg.NodeID {
+// follow adds a path, whose first steps may be known, and returns its last node.
+func (b *graphBuilder) follow(path []state, known Schedule) kcfg.NodeID {
 	from := b.node(path[0])
 	for i, s := range path[1:] {
 		to := b.node(s)
 		if to != from && !slices.ContainsFunc(b.steps[from], func(s graphStep) bool { return s.to == to }) {
-			mv, err := b.solo.between(path[i], s)
-			if b.err = cmp.Or(b.err, err); err == nil {
+			if i < len(known) {
+				b.steps[from] = append(b.steps[from], graphStep{known[i].Name, to})
+			} else if mv, err := b.solo.between(path[i], s); err == nil {
 				b.steps[from] = append(b.steps[from], graphStep{mv.step.Name, to})
+			} else {
+				b.err = err
 			}
 		}
 		from = to
@@ -159,11 +161,7 @@ func (m *model) faultsIn(s state) map[string]any {
 	for _, r := range m.reconcilers {
 		note(r.crashes, r.Name, "crashes")
 		note(r.interleavings, r.Name, "interruptions")
-	}
-	for id := range m.pendingIn(s).all() {
-		if t := m.tasks[id]; t.kind == resumeTask {
-			note(t.pause, t.twin.Task.String(), "waits at point")
-		}
+		note(r.paused, r.Name, "waits at point")
 	}
 	for _, c := range m.caches {
 		note(c.lags, c.owner.Name, c.Kind, "lags")

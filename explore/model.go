@@ -28,8 +28,7 @@ type model struct {
 	clock    *variable
 	times    domain[clockValue, clockValue]
 	ticks    map[tick]*move
-	paused   domain[*trace, *trace]
-	pauses   []*variable
+	pauses   domain[string, []pause]
 	branches map[branch]*trace
 
 	// reuseAll overrides the switches of the memo, to label steps that were already run.
@@ -47,8 +46,9 @@ type reconciler struct {
 	caches  []*cache
 	// crashes and interleavings count the budget spent.
 	crashes, interleavings *variable
-	pause                  *variable
-	sampler, watchSampler  *sampler
+	// paused holds the interrupted reconciles.
+	paused                *variable
+	sampler, watchSampler *sampler
 	// witnesses are runs to repeat when the search is over.
 	witnesses []witness
 }
@@ -74,8 +74,6 @@ type task struct {
 
 	owner *reconciler
 	cache *cache
-	// pause holds the point at which a reconcile was interrupted.
-	pause *variable
 	// twin links a reconcile and the task that resumes it.
 	twin *task
 	// unlocks are the actions that wait for this one.
@@ -93,7 +91,7 @@ func newModel(ctx context.Context, sys *System, opts Options) *model {
 	m.reserveTask(0)
 	m.clock = m.newVariable()
 	m.times.intern(clockValue{}, clockValue{})
-	m.paused.intern(nil, nil)
+	m.pauses.intern("", nil)
 	m.lists.intern("", nil)
 	for i := range sys.Reconcilers {
 		r := &reconciler{Reconciler: &sys.Reconcilers[i], tasks: map[string]*task{}, watches: map[change]*program{}}
@@ -176,13 +174,6 @@ func (m *model) reconcileTask(r *reconciler, key string) *task {
 	t := m.newTask(&task{Task: Task{r.Name, key}, owner: r})
 	t.program = &program{name: "reconciler " + t.Task.String(), owner: r, isReconcile: true, sampler: r.sampler,
 		code: func(tx *Tx) verdict { return verdictOf(r.Reconcile(tx, key)) }}
-	if r.Faults.Interleavings > 0 {
-		if r.pause == nil || r.Concurrent {
-			r.pause = m.newVariable()
-			m.pauses = append(m.pauses, r.pause)
-		}
-		t.pause = r.pause
-	}
 	r.tasks[key] = t
 	return t
 }

@@ -4,7 +4,9 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/stretchr/testify/assert"
@@ -81,7 +83,7 @@ func TestPruningLosesNothing(t *testing.T) {
 				// A scout would see all of so small a system, and leave the later passes nothing to learn.
 				best, diff := disagreement(t, plain, 0, func(s *search) { s.scoutBudget = n % 8 })
 				require.Empty(t, diff, "seed %d", seed)
-				checkSchedules(t, plain.system(), best)
+				checkSchedules(t, plain.toy, best)
 				for _, problem := range best.Problems() {
 					seen[problem]++
 				}
@@ -109,21 +111,37 @@ func TestPruningLosesNothing(t *testing.T) {
 	}
 }
 
-// checkSchedules replays the last outcome and the last finding.
-func checkSchedules(t *testing.T, sys System, r *Result) {
-	check := func(schedule Schedule, want Objects) {
+// checkSchedules replays the last outcome and every finding.
+func checkSchedules(t *testing.T, toy *toy, r *Result) {
+	replay := func(schedule Schedule, want Objects) (end plainStep, last Step) {
+		sys := toy.system()
 		got := sys.Objects
 		for frame, err := range Replay(t.Context(), sys, schedule.Names()) {
 			require.NoError(t, err)
-			got = frame.Objects
+			passed, _ := time.ParseDuration(strings.TrimPrefix(frame.Name, tickPrefix))
+			got, last, end.clock = frame.Objects, frame.Step, end.clock+passed
 		}
 		require.Equal(t, spell(want, false), spell(got, false))
+		for object := range toyObjects {
+			end.plainState.objects[object] = slices.Index(toyValues, got[toyKey(object)])
+		}
+		end.viewer = -1
+		return end, last
 	}
 	if n := len(r.Outcomes); n > 0 {
-		check(r.Outcomes[n-1].Schedule, r.Outcomes[n-1].Objects)
+		replay(r.Outcomes[n-1].Schedule, r.Outcomes[n-1].Objects)
 	}
-	if n := len(r.Findings); n > 0 {
-		check(slices.Concat(r.Findings[n-1].Schedule, r.Findings[n-1].Cycle), r.Findings[n-1].Objects)
+	for _, f := range r.Findings {
+		end, last := replay(slices.Concat(f.Schedule, f.Cycle), f.Objects)
+		switch f.Problem {
+		case Panic, Stuck:
+			require.True(t, last.Failed, f.Message)
+		case Violation:
+			// The end of a replay shows no caches, which lingering looks at.
+			if code := toy.invariants[f.Message[1]-'0'].code; code[0].opcode != lingering && code[2].opcode != lingering {
+				require.Equal(t, fail, runToyCode(code, &end, 0), f.Message)
+			}
+		}
 	}
 }
 

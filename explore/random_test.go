@@ -52,11 +52,13 @@ type toyInvariant struct {
 type opcode int
 
 const (
-	load     opcode = iota // register = object
-	countOf                // register = how many of the object's kind hold a value in the mask
-	clock                  // register = time
-	save                   // object = table[register], unless that is -1
-	returnIf               // if the register is in the mask
+	load      opcode = iota // register = object
+	countOf                 // register = how many of the object's kind hold a value in the mask
+	loadLive                // load, past the cache
+	lingering               // register = whether an object of the kind holds a value in the mask anywhere
+	clock                   // register = time
+	save                    // object = table[register], unless that is -1
+	returnIf                // if the register is in the mask
 )
 
 type exit int
@@ -92,6 +94,8 @@ func randomToy(seed uint64, withFaults bool) *toy {
 			read.opcode, read.mask = countOf, 2*(1+rng.IntN(3))
 		} else if oneIn(10) {
 			read.opcode = clock
+		} else if withFaults && oneIn(5) {
+			read.opcode, read.mask = []opcode{loadLive, lingering}[rng.IntN(2)], 2*(1+rng.IntN(3))
 		}
 		return []instruction{read, {opcode: returnIf, mask: 1 + rng.IntN(6), exit: exits[rng.IntN(len(exits))]}}
 	}
@@ -179,6 +183,8 @@ func randomToy(seed uint64, withFaults bool) *toy {
 // A toyWorld is what toy code runs on.
 type toyWorld interface {
 	get(object int) int
+	getLive(object int) int
+	anywhere(object, mask int) bool
 	count(object, mask int) int
 	put(object, value int)
 	now() time.Duration
@@ -191,6 +197,12 @@ func (in instruction) step(w toyWorld, key int, register *int) (returned bool) {
 		*register = w.get(in.object ^ key)
 	case countOf:
 		*register = w.count(in.object, in.mask)
+	case loadLive:
+		*register = w.getLive(in.object)
+	case lingering:
+		if *register = 0; w.anywhere(in.object, in.mask) {
+			*register = 1
+		}
 	case clock:
 		*register = min(2, int(w.now()/(20*time.Second)))
 	case save:
@@ -230,9 +242,13 @@ func (tx toyTx) get(object int) int    { return slices.Index(toyValues, tx.Get(t
 func (tx toyTx) put(object, value int) { tx.Put(toyKey(object), toyValues[value]) }
 func (tx toyTx) now() time.Duration    { return tx.Now() }
 
-func (tx toyTx) count(object, mask int) int {
-	return len(tx.List(Selector{Kind: toyKey(object).Kind, ID: strconv.Itoa(mask),
-		Match: func(_ Key, value *term.Term) bool { return inMask(mask, slices.Index(toyValues, value)) }}))
+func (tx toyTx) getLive(object int) int         { return toyTx{tx.Live()}.get(object) }
+func (tx toyTx) count(object, mask int) int     { return len(tx.List(toySelector(object, mask))) }
+func (tx toyTx) anywhere(object, mask int) bool { return tx.Anywhere(toySelector(object, mask)) }
+
+func toySelector(object, mask int) Selector {
+	return Selector{Kind: toyKey(object).Kind, ID: strconv.Itoa(mask),
+		Match: func(_ Key, value *term.Term) bool { return inMask(mask, slices.Index(toyValues, value)) }}
 }
 
 var errToy = errors.New("no")

@@ -33,6 +33,8 @@ type plainWrite struct{ object, old, new int8 }
 type plainThread struct {
 	running, called, wrote bool
 	key, pc, register      int8
+	// held has, for each kind, the mask of the values that the thread has read or written.
+	held [toyObjects / 2]int8
 }
 
 // A plainStep is a step in the making, and then an edge.
@@ -78,6 +80,34 @@ func (s *plainStep) count(object, mask int) (n int) {
 		}
 	}
 	return n
+}
+
+func (s *plainStep) getLive(object int) int { return s.plainState.objects[object] }
+
+func (s *plainStep) anywhere(object, mask int) bool {
+	found := inMask(mask, s.getLive(object)) || inMask(mask, s.getLive(object^1))
+	for _, r := range s.plainState.reconcilers {
+		found = found || int(r.paused.held[object/2])&mask != 0
+		for _, w := range r.log[:r.logged] {
+			found = found || int(w.object/2) == object/2 && inMask(mask, int(w.old))
+		}
+	}
+	return found
+}
+
+// hold notes the values that an instruction is about to read or write.
+func (th *plainThread) hold(s *plainStep, in instruction) {
+	held := &th.held[in.object/2]
+	switch in.opcode {
+	case load:
+		*held |= 1 << s.get(in.object^int(th.key))
+	case loadLive:
+		*held |= 1 << s.getLive(in.object)
+	case countOf:
+		*held |= (1<<s.get(in.object) | 1<<s.get(in.object^1)) & int8(in.mask)
+	case save:
+		*held |= 1 << in.table[th.register]
+	}
 }
 
 func (s *plainStep) now() time.Duration { return s.clock }
@@ -150,7 +180,7 @@ func (s plainStep) run(r int, code []instruction, th plainThread, mayPause bool)
 	for ; int(th.pc) < len(code); th.pc++ {
 		in, register := code[th.pc], int(th.register)
 		writes := in.opcode == save && in.table[register] >= 0
-		if writes || in.opcode == load || in.opcode == countOf {
+		if writes || in.opcode < clock {
 			if mayPause && th.called && (writes || th.wrote) && r >= 0 && int(s.plainState.reconcilers[r].interleavings) < budget.Interleavings {
 				paused := s
 				paused.fault = true
@@ -159,6 +189,7 @@ func (s plainStep) run(r int, code []instruction, th plainThread, mayPause bool)
 				steps = append(steps, paused.finished())
 			}
 			th.called, th.wrote, mayPause = true, th.wrote || writes, true
+			th.hold(&s, in)
 		}
 		if object := in.object ^ int(th.key); writes && s.plainState.objects[object] != in.table[register] {
 			th.pc++
@@ -222,7 +253,7 @@ func (t *toy) reconcilerSteps(from plainState) (steps []plainStep) {
 			s.deliver(i)
 			steps = append(steps, s.finished())
 		}
-		for behind := at.behind + 1; behind <= at.logged; behind++ {
+		for behind := at.behind + 1; behind <= at.logged && !at.paused.running; behind++ {
 			s := begin("restart")
 			s.fault, s.plainState.reconcilers[i].behind = true, behind
 			s.plainState.reconcilers[i].restarts++

@@ -34,6 +34,9 @@ func (r *Result) String() string {
 	if len(r.Outcomes) > 1 {
 		p.outcomes(r)
 	}
+	if len(r.Idempotent) > 0 {
+		p.heading("idempotent in the runs sampled: %s", strings.Join(r.Idempotent, ", "))
+	}
 	p.heading("assumptions:")
 	for _, a := range r.Assumptions {
 		p.line(1, "%s", a)

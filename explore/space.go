@@ -1,9 +1,6 @@
 package explore
 
-import (
-	"math/bits"
-	"slices"
-)
+import "slices"
 
 // A space is the state graph of one pass, in flat tables. States are numbered
 // in the order in which they are found.
@@ -13,8 +10,8 @@ type space struct {
 	states [][]uint64 // chunks of chunkStates rows
 	nodes  [][]node
 	edges  [][]uint32 // each list is a header and its targets
-	// table holds hash<<32 | id+1. Every hit is confirmed against the state itself.
-	table []uint64
+	// table is the visited set: see visited.go.
+	table []uint32
 	shift uint8
 	// goesBack is set once an edge leads to a lower id, without which there is no cycle.
 	goesBack bool
@@ -51,7 +48,7 @@ const (
 )
 
 func newSpace(first state) *space {
-	sp := &space{width: len(first), table: make([]uint64, 64), shift: 32 - 6, edges: [][]uint32{{0}}}
+	sp := &space{width: len(first), table: make([]uint32, 64), shift: 32 - 6, edges: [][]uint32{{0}}}
 	sp.add(first, first.hash(), 0)
 	return sp
 }
@@ -85,68 +82,6 @@ func (sp *space) link(id uint32, targets []uint32, flags stateFlags) {
 	for _, to := range targets {
 		if to&^faultEdge < id {
 			sp.goesBack = true
-		}
-	}
-}
-
-// find returns the id of s, or else the free place in the table for it.
-func (sp *space) find(s state, hash uint32) (id uint32, place int, found bool) {
-	for place = int(hash >> sp.shift); ; place = (place + 1) & (len(sp.table) - 1) {
-		entry := sp.table[place]
-		if entry == 0 {
-			return 0, place, false
-		}
-		if id = uint32(entry) - 1; uint32(entry>>32) == hash && slices.Equal(sp.state(id), s) {
-			return id, place, true
-		}
-	}
-}
-
-// lookup finds a state of any width.
-func (sp *space) lookup(s state) (uint32, bool) {
-	if slices.ContainsFunc(s[sp.width:], func(w uint64) bool { return w != 0 }) {
-		return 0, false
-	}
-	id, _, found := sp.find(s[:sp.width], s.hash())
-	return id, found
-}
-
-// add returns the id of s, which it stores if it is new.
-func (sp *space) add(s state, hash, parent uint32) (id uint32, isNew bool) {
-	id, place, found := sp.find(s, hash)
-	if found {
-		return id, false
-	}
-	id = sp.count
-	sp.count++
-	if id%chunkStates == 0 {
-		// The first chunk grows by appending, so that a small search stays small.
-		rows := min(int(id), chunkStates)
-		sp.states = append(sp.states, make([]uint64, 0, rows*sp.width))
-		sp.nodes = append(sp.nodes, make([]node, 0, rows))
-	}
-	chunk := id / chunkStates
-	sp.states[chunk] = append(sp.states[chunk], s...)
-	sp.nodes[chunk] = append(sp.nodes[chunk], node{parent: parent})
-	sp.table[place] = uint64(hash)<<32 | uint64(id+1)
-	if int(sp.count) > len(sp.table)/4*3 {
-		sp.growTable()
-	}
-	return id, true
-}
-
-// growTable writes almost in order, since places come from the top bits of the hash.
-func (sp *space) growTable() {
-	old := sp.table
-	sp.table = make([]uint64, 2*len(old))
-	sp.shift = uint8(32 - bits.TrailingZeros(uint(len(sp.table))))
-	for _, entry := range old {
-		if entry != 0 {
-			place := int(uint32(entry>>32) >> sp.shift)
-			for sp.table[place] != 0 {
-				place = (place + 1) & (len(sp.table) - 1)
-			}
-			sp.table[place] = entry
 		}
 	}
 }
@@ -195,5 +130,5 @@ func (sp *space) shortenPaths() {
 }
 
 func (sp *space) bytes() int64 {
-	return int64(sp.count)*int64(8*sp.width+8) + int64(8*len(sp.table)) + int64(len(sp.edges)-1)<<(chunkEdgeBits+2)
+	return int64(sp.count)*int64(8*sp.width+8) + int64(4*len(sp.table)) + int64(len(sp.edges)-1)<<(chunkEdgeBits+2)
 }

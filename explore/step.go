@@ -27,13 +27,12 @@ type stepper struct {
 func (s *stepper) run(w *world) error {
 	switch t := s.task; t.kind {
 	case reconcileTask, actionTask:
-		if t.pause != nil && w.get(t.pause) != 0 {
-			return nil // its worker is busy
+		if w.busy(t) {
+			return nil
 		}
 		return s.walk(w, &t.program.root, nil)
 	case resumeTask:
-		from := w.paused.values[w.get(t.pause)]
-		w.set(t.pause, 0)
+		from := w.resume(t.twin)
 		return s.walk(w, from, from)
 	case invariantTask:
 		return s.check(w)

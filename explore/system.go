@@ -127,11 +127,14 @@ type Invariant struct {
 	Final bool
 }
 
+// maxStaleCaches is per kind, since any subset of them can miss a write.
+const maxStaleCaches = 12
+
 func (s *System) validate() error {
 	if len(s.Reconcilers) == 0 {
 		return errors.New("the system has no reconcilers")
 	}
-	names := map[string]bool{}
+	names, stale := map[string]bool{}, map[string]int{}
 	for i, r := range s.Reconcilers {
 		if r.Name == "" || r.Reconcile == nil {
 			return fmt.Errorf("reconciler %d needs a Name and a Reconcile function", i)
@@ -142,6 +145,11 @@ func (s *System) validate() error {
 		names[r.Name] = true
 		if err := r.Faults.validate(); err != nil {
 			return fmt.Errorf("reconciler %q: %w", r.Name, err)
+		}
+		for _, c := range r.Faults.StaleCaches {
+			if stale[c.Kind]++; stale[c.Kind] > maxStaleCaches {
+				return fmt.Errorf("more than %d reconcilers have a stale cache for %s", maxStaleCaches, c.Kind)
+			}
 		}
 	}
 	clear(names)

@@ -97,7 +97,10 @@ func (m *model) transition(t *task, s state) (*transition, error) {
 	if tr := t.decisions.find(m.pad(s)); tr != nil {
 		return tr, nil
 	}
-	runs := m.reconciles()
+	runs, ways := m.reconciles(), 0
+	if t.owner != nil {
+		ways = len(t.owner.sampler.ways)
+	}
 	w, step := m.newWorld(s), stepper{task: t}
 	if err := step.run(w); err != nil {
 		return nil, err
@@ -125,9 +128,9 @@ func (m *model) transition(t *task, s state) (*transition, error) {
 		}
 		if m.reconciles() > runs {
 			m.computed[tr.class]++
-			if t.kind == reconcileTask && len(r.witnesses) < maxWitnesses {
-				r.witnesses = append(r.witnesses, witness{t, slices.Clone(s)})
-			}
+		}
+		if t.kind == reconcileTask && len(r.sampler.ways) > ways {
+			r.witnesses = append(r.witnesses, witness{t, slices.Clone(s)})
 		}
 	}
 	m.learn(t, tr)

@@ -2,6 +2,8 @@ package explore
 
 import (
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -126,6 +128,12 @@ type run struct {
 func (r *run) locked(f func(*run)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	defer func() {
+		// This leaves the model half updated, so it cannot be explored as a finding.
+		if value := recover(); value != nil {
+			r.fail(fmt.Errorf("panic in a Selector, an index or System.Shape: %v\n%s", value, debug.Stack()))
+		}
+	}()
 	if !r.closed {
 		f(r)
 	}
