@@ -99,6 +99,7 @@ var builtinNotations = func() map[labelUse]*notation {
 	add("Map:lookup", "?[?]", mixfixLevel, 0, closedLevel, binderLevel)
 	add("List:get", "?[?]", mixfixLevel, 0, closedLevel, binderLevel)
 	add("Map:update", "?[? <- ?]", mixfixLevel, nestsLeft, closedLevel, binderLevel, binderLevel)
+	add("_+Bytes__BYTES-HOOKED_Bytes_Bytes_Bytes", "? +Bytes ?", mixfixLevel, nestsRight, closedLevel, closedLevel)
 	add("Set:in", "? in ?", mixfixLevel, 0, closedLevel, closedLevel)
 	for _, label := range []string{"ListItem", "SetItem", "#Not", "#Ceil", "#Floor"} {
 		add(label, label+"(?)", closedLevel, 0, binderLevel)

@@ -31,7 +31,7 @@ func TestString(t *testing.T) {
 		"(#Exists X . X <Int Y) #And #Ceil(Z)":     term.And(f("#Exists", x, term.Holds(less)), f("#Ceil", z)),
 		"#Forall X . (X #Or Y)":                    f("#Forall", x, term.Or(x, y)),
 		"#if X <Int Y #then X #else Y #fi":         f("ite", less, x, y),
-		"X +Bytes (Y +Bytes Z)":                    f(concat, x, f(concat, y, z)),
+		"(X +Bytes Y) +Bytes Y +Bytes Z":           f(concat, f(concat, x, y), f(concat, y, z)),
 		"X : (Y +Int 1) : .WordStack":              f(cons, x, f(cons, f("_+Int_", y, term.Int(1)), f(".WordStack_EVM-TYPES_WordStack"))),
 		"lengthBytes(X +Bytes Y)":                  f("lengthBytes(_)_BYTES-HOOKED_Int_Bytes", f(concat, x, y)),
 		"(X /Word Y) +Int Z":                       f("_+Int_", f("_/Word__EVM-TYPES_Int_Int_Int", x, y), z),

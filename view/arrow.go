@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,7 +45,7 @@ func (d *describer) arrows(source kcfg.NodeID) []arrow {
 		for _, c := range s.Cases {
 			described := newCase(c.Depth, c.Rules)
 			if s.IsMerged() {
-				a.Kind, described.Condition = mergedArrow, d.condition(c.Condition, briefCondition)
+				a.Kind, described.Condition = mergedArrow, d.condition(c.Condition)
 			}
 			a.Cases = append(a.Cases, described)
 		}
@@ -67,11 +68,13 @@ func (d *describer) arrows(source kcfg.NodeID) []arrow {
 	return arrows
 }
 
-func (d *describer) condition(t *term.Term, maxLen int) string {
+const notRecorded = "(not recorded)"
+
+func (d *describer) condition(t *term.Term) string {
 	if t == nil {
-		return "(not recorded)"
+		return notRecorded
 	}
-	return d.text(t, maxLen)
+	return d.text(t, briefCondition)
 }
 
 func newCase(depth int, rules []string) arrowCase {
@@ -124,7 +127,7 @@ func (a arrow) label() []string {
 	case a.Kind == coverArrow:
 		return nil
 	case a.Kind == splitArrow:
-		return append(a.assignments(), a.Constraints...)
+		return slices.Concat(a.Constraints, a.assignments())
 	case a.Kind != mergedArrow && a.Cases[0].Rule != "":
 		return []string{a.Cases[0].Rule}
 	}

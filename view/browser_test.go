@@ -7,10 +7,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -19,12 +22,14 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/kcfgtool/kcfgtool/internal/testenv"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/pushdown"
 	"github.com/kcfgtool/kcfgtool/term"
 	"github.com/kcfgtool/kcfgtool/view"
 )
@@ -41,8 +46,8 @@ func open(t testing.TB, page string) tab {
 	path := filepath.Join(t.TempDir(), "page.html")
 	testenv.Write(t, path, page)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(cmp.Or(os.Getenv("KCFG_CHROMIUM"), "chromium")))
-	for _, flag := range []string{"disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync"} {
-		options = append(options, chromedp.Flag(flag, true))
+	for _, name := range []string{"disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync"} {
+		options = append(options, chromedp.Flag(name, true))
 	}
 	options = append(options, chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, stopTimer := context.WithTimeout(context.Background(), 3*time.Minute)
@@ -141,7 +146,7 @@ func TestBrowserShowsCellsAndChanges(t *testing.T) {
 	assert.Equal(t, []string{"pc\n0\n9", "y\n0\n2"}, b.texts("#details .change"))
 	assert.Equal(t, []string{"run", "9", "X", "2"}, b.texts("#details .cells code"))
 
-	b.do(chromedp.KeyEvent("\u0304")) // the up arrow
+	b.do(chromedp.KeyEvent(kb.ArrowUp))
 	assert.Contains(t, b.texts("#details h2")[0], "Node 4")
 }
 
@@ -232,6 +237,36 @@ func TestBrowserOpensTheLargestRealProof(t *testing.T) {
 	assert.Equal(t, []string{"1 of 52"}, b.texts("#matches"))
 	b.click("button.outcomes")
 	assert.Len(t, b.texts("table.outcomes thead th"), 1+52)
+}
+
+func TestBrowserShowsAnExploration(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "race.json")
+	out, err := exec.CommandContext(t.Context(), "go", "run", testenv.Root("examples", "workloads"), "-w", "race", "-n", "3", "-o", path).CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	b := open(t, pageOf(t, load(t, path)))
+	const field = "objects › ConfigMap › default/shared › data › winner"
+	b.click("button.outcomes")
+	assert.Equal(t, []string{field}, b.texts("table.outcomes tbody th"))
+	assert.ElementsMatch(t, []string{`"c0"`, `"c1"`, `"c2"`}, b.texts("table.outcomes td"))
+
+	b.click("table.outcomes .link")
+	b.do(chromedp.Focus(".stage"), chromedp.KeyEvent(kb.ArrowUp))
+	assert.Regexp(t, field+`\n"c\d"\n"c\d"`, strings.Join(b.texts("#details .change"), "\n"), "the last write to the field")
+}
+
+var picture = flag.String("picture", "", "save a screenshot of the demo's page in this file")
+
+func TestBrowserDrawsTheDemo(t *testing.T) {
+	before := load(t, testenv.Root("testdata", "kcfg", "demo"))
+	result, err := pushdown.Run(t.Context(), before, pushdown.Options{})
+	require.NoError(t, err)
+	b := open(t, comparison(t, before, result.Proof, view.Verdict{Word: result.Verification.Verdict.String()}))
+	assert.Equal(t, []string{"Proved equivalent"}, b.texts("#verdict"))
+	assert.Len(t, b.texts(".graph:last-child .card"), result.After.Nodes)
+	assert.Contains(t, b.texts("table.cases thead small"), "output", "a variable's column says where it stands")
+	if *picture != "" {
+		b.screenshot(*picture)
+	}
 }
 
 // BenchmarkOpen times a page from navigation until it is drawn.

@@ -3,6 +3,7 @@ package view
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/term"
@@ -20,12 +21,26 @@ func (d *pageData) tabulateCases(shown *pageArrow, edge *kcfg.Edge, source, merg
 		maps.Copy(all, outcome.Values)
 	}
 	names := all.Names()
-	for _, name := range names {
-		shown.Variables = append(shown.Variables, d.ref(term.Printable(name)))
+	places := map[string][]string{}
+	for _, diff := range d.differences(merged.Config, all.Apply(merged.Config)) {
+		if diff.values[0] != nil {
+			for _, v := range term.FreeVars(diff.values[0]) {
+				places[v.Name()] = append(places[v.Name()], diff.path)
+			}
+		}
 	}
+	for _, name := range names {
+		shown.Variables = append(shown.Variables, [2]textRef{d.ref(term.Printable(name)), d.ref(strings.Join(places[name], ", "))})
+	}
+	shared := sharedConjuncts(edge.Conditions())
+	shown.Shared = d.terms(shared)
+	isShared := term.SetOf(shared)
 	for i, c := range edge.Cases {
 		row := &shown.Cases[i]
-		row.Condition = new(d.ref(d.condition(c.Condition, 0)))
+		row.Condition = []textRef{d.ref(notRecorded)}
+		if c.Condition != nil {
+			row.Condition = d.terms(isShared.Outside(term.Conjuncts(c.Condition)))
+		}
 		if outcomes == nil {
 			continue
 		}
@@ -34,6 +49,17 @@ func (d *pageData) tabulateCases(shown *pageArrow, edge *kcfg.Edge, source, merg
 		}
 		row.Rest = d.terms(outcomes[i].Rest)
 	}
+}
+
+func sharedConjuncts(conditions []*term.Term) []*term.Term {
+	if len(conditions) < 2 {
+		return nil
+	}
+	shared := term.Conjuncts(conditions[0])
+	for _, condition := range conditions[1:] {
+		shared = term.SetOf(term.Conjuncts(condition)).Inside(shared)
+	}
+	return shared
 }
 
 // outcomesInSplit reads the values off the split below a node that pyk merged, if

@@ -35,6 +35,9 @@ const (
 	briefCondition = 1000
 )
 
+// mostChanges is how many changes are listed beside a node.
+const mostChanges = 6
+
 // describer puts the parts of one proof into words, for every format.
 type describer struct {
 	Options
@@ -45,7 +48,7 @@ type describer struct {
 	cells     []string
 	standings map[kcfg.NodeID]proof.Standing
 	aliases   map[kcfg.NodeID][]string
-	entered   map[kcfg.NodeID]bool
+	sources   map[kcfg.NodeID][]kcfg.NodeID
 }
 
 func newDescriber(p *proof.Proof, options Options) (*describer, error) {
@@ -54,7 +57,7 @@ func newDescriber(p *proof.Proof, options Options) (*describer, error) {
 	}
 	d := &describer{
 		Options: options, proof: p, graph: p.Graph, cells: defaultCells, standings: p.Standings(),
-		aliases: map[kcfg.NodeID][]string{}, entered: map[kcfg.NodeID]bool{},
+		aliases: map[kcfg.NodeID][]string{}, sources: p.Graph.Predecessors(),
 	}
 	d.printer.Syntax = options.Definition
 	if !options.Full {
@@ -66,11 +69,6 @@ func newDescriber(p *proof.Proof, options Options) (*describer, error) {
 	for _, alias := range slices.Sorted(maps.Keys(p.Graph.Aliases)) {
 		id := p.Graph.Aliases[alias]
 		d.aliases[id] = append(d.aliases[id], "@"+term.Printable(alias))
-	}
-	for _, id := range p.Graph.IDs() {
-		for _, target := range p.Graph.Targets(id) {
-			d.entered[target] = true
-		}
 	}
 	if len(options.Cells) > 0 {
 		d.cells = nil
@@ -113,7 +111,7 @@ func (d *describer) startingPoints() []kcfg.NodeID {
 			return 0
 		case d.graph.Successor(id) == nil:
 			return 3
-		case d.entered[id]:
+		case d.sources[id] != nil:
 			return 2
 		}
 		return 1
@@ -134,7 +132,7 @@ func (d *describer) marks(id kcfg.NodeID) []string {
 			marks = append(marks, word)
 		}
 	}
-	mark("root", !d.entered[id])
+	mark("root", d.sources[id] == nil)
 	mark("stuck", node.Stuck && !node.Terminal && standing != proof.LeafBounded)
 	mark("vacuous", node.Vacuous)
 	mark("leaf", standing != proof.NotLeaf)
@@ -176,6 +174,46 @@ func (d *describer) pickedCells(state term.CTerm) []binding {
 		}
 	}
 	return picked
+}
+
+// isIdle reports whether the usual cells say nothing of a state, as in an
+// exploration. Such a state is described by what changed in it.
+func (d *describer) isIdle(state term.CTerm) bool {
+	for _, label := range d.cells {
+		if slices.ContainsFunc(state.Cells(label), func(cell *term.Term) bool { return len(content(cell).Items()) > 0 }) {
+			return false
+		}
+	}
+	return len(d.Cells) == 0 && state.Config.IsCell()
+}
+
+// stateLines returns the picked cells and, for an idle state, what else differs
+// from its parent, which may be nil.
+func (d *describer) stateLines(state term.CTerm, parent *term.CTerm) []string {
+	if !state.Config.IsCell() {
+		return []string{d.text(state.Config, briefValue)}
+	}
+	var lines []string
+	for _, cell := range d.pickedCells(state) {
+		lines = append(lines, cell.Name+": "+cell.Value)
+	}
+	if parent == nil || !d.isIdle(state) {
+		return lines
+	}
+	var changed []string
+	for _, c := range d.changes(*parent, state, briefValue) {
+		if !slices.Contains(d.cells, "<"+c.Path+">") {
+			changed = append(changed, c.String())
+		}
+	}
+	return append(lines, d.firstOf(changed, mostChanges)...)
+}
+
+func (d *describer) firstOf(lines []string, most int) []string {
+	if d.Full || len(lines) <= most {
+		return lines
+	}
+	return append(lines[:most-1], fmt.Sprintf("… and %d more", len(lines)-most+1))
 }
 
 func cellName(label string) string { return term.Printable(label[1 : len(label)-1]) }

@@ -2,8 +2,6 @@ package view
 
 import (
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/kcfgtool/kcfgtool/term"
 )
@@ -72,11 +70,14 @@ func spread(values, pattern []*term.Term) []*term.Term {
 // compareFields compares the values part by part, if all have parts of one kind.
 func (c *comparison) compareFields(path []field, values []*term.Term) bool {
 	collection := c.collectionIn(values...)
+	if collection != nil && collection.Kind == term.SetKind {
+		return c.compareSets(path, collection, values)
+	}
 	var order []field
 	columns := map[string][]*term.Term{}
 	for i, value := range values {
 		fields, ok := c.fields(value, collection)
-		if !ok || (value.IsCell() || values[0].IsCell()) && value.Name() != values[0].Name() {
+		if !ok || !sameCell(value, values[0]) {
 			return false
 		}
 		for _, f := range fields {
@@ -92,75 +93,34 @@ func (c *comparison) compareFields(path []field, values []*term.Term) bool {
 	return true
 }
 
-// change is a difference between two states, in words.
-type change struct {
-	Path   string `json:"path"`
-	Before string `json:"before,omitempty"`
-	After  string `json:"after,omitempty"`
-}
-
-func (d *describer) changes(before, after term.CTerm, maxLen int) []change {
-	changes := []change{}
-	for _, diff := range d.differences(before.Config, after.Config) {
-		c := change{Path: diff.path}
-		from, to := diff.values[0], diff.values[1]
-		if from != nil {
-			c.Before = d.text(content(from), maxLen)
+// compareSets lists the elements that only some of the sets have, if they are few.
+func (c *comparison) compareSets(path []field, set *term.Collection, values []*term.Term) bool {
+	const mostListed = 12
+	var order []*term.Term
+	columns := map[*term.Term][]*term.Term{}
+	for i, value := range values {
+		if !builtBy(set, content(value)) || !sameCell(value, values[0]) {
+			return false
 		}
-		if to != nil {
-			c.After = d.text(content(to), maxLen)
-		}
-		if c.Before == c.After && from != nil && to != nil {
-			c.Before, c.After = d.contrast(from, to)
-		}
-		changes = append(changes, c)
-	}
-	return changes
-}
-
-// contrast tells apart two terms that print alike, because they are cut or are
-// tokens of different sorts. It starts just before the difference.
-func (d *describer) contrast(a, b *term.Term) (string, string) {
-	const lead = 12
-	printer := term.Printer{Syntax: d.Definition, MaxLen: longestValue}
-	if a.SameHead(b) {
-		a, b = content(a), content(b)
-	}
-	left, right := printer.Line(a), printer.Line(b)
-	if left == right {
-		sorted := term.BottomUp(func(t *term.Term) *term.Term {
-			if t.Kind() == term.KToken {
-				return term.Token(t.Name()+":"+t.Sort().String(), t.Sort())
+		for _, part := range set.Parts(content(value)) {
+			key := c.unsorted(part)
+			if columns[key] == nil {
+				order, columns[key] = append(order, key), make([]*term.Term, len(values))
 			}
-			return t
-		})
-		printer.Source = true
-		left, right = printer.Line(sorted(a)), printer.Line(sorted(b))
+			if columns[key][i] = part; part.Is(set.Element, 1) {
+				columns[key][i] = part.Args()[0]
+			}
+		}
 	}
-	start := 0
-	for start < min(len(left), len(right)) && left[start] == right[start] {
-		start++
+	order = slices.DeleteFunc(order, func(key *term.Term) bool { return !slices.Contains(columns[key], nil) })
+	if len(order) > mostListed {
+		return false
 	}
-	for start = max(start-lead, 0); start > 0 && start < len(left) && !utf8.RuneStart(left[start]); {
-		start--
+	for _, key := range order {
+		c.found = append(c.found, difference{pathName(path), columns[key]})
 	}
-	prefix := strings.Repeat("…", min(start, 1))
-	return prefix + cut(left[start:], briefValue), prefix + cut(right[start:], briefValue)
+	return true
 }
 
-func cut(text string, maxLen int) string {
-	if utf8.RuneCountInString(text) <= maxLen {
-		return text
-	}
-	return string([]rune(text)[:maxLen-1]) + "…"
-}
-
-func (c change) String() string {
-	switch {
-	case c.Before == "":
-		return c.Path + ": added " + c.After
-	case c.After == "":
-		return c.Path + ": removed " + c.Before
-	}
-	return c.Path + ": " + c.Before + " => " + c.After
-}
+// sameCell reports whether the terms are the same cell, or neither is a cell.
+func sameCell(a, b *term.Term) bool { return a.Name() == b.Name() || !a.IsCell() && !b.IsCell() }

@@ -11,6 +11,8 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
+const mostArrowLines = 12
+
 var dotFills = []struct{ mark, color string }{
 	{"failing", "#fbdcdc"}, {"pending", "#fdf0c8"}, {"target", "#d9f2e0"}, {"vacuous", "#e8e8e8"}, {"init", "#dde9fb"},
 }
@@ -50,7 +52,13 @@ func (d *describer) writeDOTNode(out *lineWriter, id kcfg.NodeID, state term.CTe
 			fill = `, fillcolor="` + f.color + `"`
 		}
 	}
-	lines := append([]string{d.heading(id)}, d.stateLines(state, nil)...)
+	var parent *term.CTerm
+	if sources := d.sources[id]; len(sources) == 1 && d.isIdle(state) {
+		if parent = new(readOr(out, d.State, sources[0])); out.err != nil {
+			return
+		}
+	}
+	lines := append([]string{d.heading(id)}, d.stateLines(state, parent)...)
 	out.line(fmt.Sprintf("  %d [label=%s%s]", id, d.dotLabel(lines), fill))
 	for _, a := range d.arrows(id) {
 		lines := a.label()
@@ -59,7 +67,7 @@ func (d *describer) writeDOTNode(out *lineWriter, id kcfg.NodeID, state term.CTe
 				lines = append(lines, c.String())
 			}
 		}
-		label := d.dotLabel(d.firstOf(lines, 2*mostBindings))
+		label := d.dotLabel(d.firstOf(lines, mostArrowLines))
 		out.line(fmt.Sprintf("  %d -> %d [class=%q, label=%s%s]", id, a.Target, a.Kind, label, dotArrowStyles[a.Kind]))
 	}
 }

@@ -22,6 +22,8 @@ var (
 	layoutScript string
 	//go:embed page/graph.js
 	graphScript string
+	//go:embed page/paint.js
+	paintScript string
 	//go:embed page/details.js
 	detailsScript string
 	//go:embed page/main.js
@@ -60,7 +62,7 @@ func writePage(w io.Writer, options Options, verdict *Verdict, proofs ...*proof.
 	if err != nil {
 		return err
 	}
-	script := "'use strict';\n" + layoutScript + graphScript + detailsScript + mainScript
+	script := "'use strict';\n" + layoutScript + graphScript + paintScript + detailsScript + mainScript
 	digest := sha256.Sum256([]byte(script))
 	_, err = fmt.Fprintf(w, pageMarkup, base64.StdEncoding.EncodeToString(digest[:]),
 		html.EscapeString(term.Printable(proofs[0].ID)), pageStyle, text, script)

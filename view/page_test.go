@@ -31,7 +31,7 @@ func caseTable(t *testing.T, p *proof.Proof) (rows []string) {
 			Nodes []struct {
 				Arrows []struct {
 					Cases []struct {
-						Condition *int
+						Condition []int
 						Values    []int
 					}
 				}
@@ -41,7 +41,7 @@ func caseTable(t *testing.T, p *proof.Proof) (rows []string) {
 	text := regexp.MustCompile(`application/json">(.*)</script>`).FindStringSubmatch(pageOf(t, p))[1]
 	require.NoError(t, json.Unmarshal([]byte(text), &data))
 	for _, c := range data.Proofs[0].Nodes[0].Arrows[0].Cases {
-		row := data.Texts[*c.Condition]
+		row := data.Texts[c.Condition[0]]
 		for _, value := range c.Values {
 			row += " | " + data.Texts[int(data.Values[value].(float64))]
 		}

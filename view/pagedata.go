@@ -56,17 +56,21 @@ type pageNode struct {
 	ID          kcfg.NodeID `json:"id"`
 	Marks       []string    `json:"marks"`
 	Lines       []textRef   `json:"lines,omitempty"`
+	Idle        bool        `json:"idle,omitempty"`
 	Config      valueRef    `json:"config"`
 	Constraints []textRef   `json:"constraints,omitempty"`
 	Arrows      []pageArrow `json:"arrows,omitempty"`
 }
 
 type pageArrow struct {
-	Kind        string       `json:"kind"`
-	Target      kcfg.NodeID  `json:"target"`
-	Label       []textRef    `json:"label,omitempty"`
-	Cases       []pageCase   `json:"cases,omitempty"`
-	Variables   []textRef    `json:"variables,omitempty"`
+	Kind   string      `json:"kind"`
+	Target kcfg.NodeID `json:"target"`
+	Label  []textRef   `json:"label,omitempty"`
+	Cases  []pageCase  `json:"cases,omitempty"`
+	// Variables pairs each fresh variable of a merged node with the places where it stands.
+	Variables [][2]textRef `json:"variables,omitempty"`
+	// Shared holds the conjuncts that the conditions of all cases have.
+	Shared      []textRef    `json:"shared,omitempty"`
 	Subst       [][2]textRef `json:"subst,omitempty"`
 	Constraints []textRef    `json:"constraints,omitempty"`
 	Changes     []pageRow    `json:"changes,omitempty"`
@@ -77,7 +81,7 @@ type pageArrow struct {
 type pageCase struct {
 	Depth     int        `json:"depth"`
 	Rules     []textRef  `json:"rules,omitempty"`
-	Condition *textRef   `json:"condition,omitempty"`
+	Condition []textRef  `json:"condition,omitempty"`
 	Values    []valueRef `json:"values,omitempty"`
 	Rest      []textRef  `json:"rest,omitempty"`
 }
@@ -122,7 +126,7 @@ func (d *pageData) add(p *proof.Proof, options Options) (err error) {
 	for _, id := range ids {
 		state := states[id]
 		node := pageNode{
-			ID: id, Marks: d.marks(id), Lines: d.refs(d.stateLines(state, nil)),
+			ID: id, Marks: d.marks(id), Lines: d.refs(d.stateLines(state, nil)), Idle: d.isIdle(state),
 			Config: d.value(state.Config), Constraints: d.terms(state.Constraints),
 		}
 		for i, a := range d.arrows(id) {
@@ -187,7 +191,7 @@ func (d *pageData) outcomes(states map[kcfg.NodeID]term.CTerm) pageOutcomes {
 		cover, isCovered := d.graph.Successor(id).(*kcfg.Cover)
 		standing := d.standings[id]
 		isEnd := isCovered && cover.Target == d.proof.Target || standing != proof.NotLeaf && standing != proof.LeafTarget
-		if !isEnd || !d.entered[id] && id != d.proof.Init || standing == proof.LeafVacuous || states[id].IsBottom() {
+		if !isEnd || d.sources[id] == nil && id != d.proof.Init || standing == proof.LeafVacuous || states[id].IsBottom() {
 			continue
 		}
 		if outcomes.Total++; outcomes.Total <= mostOutcomes {

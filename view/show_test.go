@@ -123,6 +123,7 @@ func TestDeltas(t *testing.T) {
 		want     string
 	}{
 		{mapOf(1, 1, 2, set(1, 2)), mapOf(2, set(2, 1), 1, 1), "(no difference)"},
+		{set(1, 2), set(2, 3), "c: removed 1\nc: added 3"},
 		{term.Var("X", "Int"), term.Var("X", "Account"), "(no difference)"},
 		{mapOf("a", 1, "b", 2), mapOf("c", 3, "a", 4), "c › a: 1 => 4\nc › b: removed 2\nc › c: added 3"},
 		{mapOf(), mapOf("pod", mapOf("ready", 1)), `c › pod: added "ready" |-> 1`},
@@ -144,8 +145,11 @@ func TestDeltas(t *testing.T) {
 }
 
 func TestNodesWithoutTheUsualCellsShowTheirChanges(t *testing.T) {
-	p := chainOf(state(cell("objects", mapOf("a", 1))), state(cell("objects", mapOf("a", 2))))
-	assert.Contains(t, show(t, p, view.Details{}, view.Options{}), "└─ 2 (leaf, pending)\n    objects › a: 1 => 2\n")
+	p := chainOf(state(cell("k", termOf("step")), cell("objects", mapOf("a", 1))), state(cell("k", term.Seq()), cell("objects", mapOf("a", 2))))
+	assert.Contains(t, show(t, p, view.Details{}, view.Options{}), "└─ 2 (leaf, pending)\n    k: .K\n    objects › a: 1 => 2\n")
+	var dot strings.Builder
+	require.NoError(t, view.DOT(&dot, p, view.Options{}))
+	assert.Contains(t, dot.String(), "objects › a: 1 => 2")
 }
 
 func TestLongTokensAreCutUnlessAskedFor(t *testing.T) {

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -11,9 +10,8 @@ import (
 const (
 	// deepestIndent keeps the output of a deeply branching graph linear in its size.
 	deepestIndent = 32
-	// mostBindings and mostChanges are how many are listed in the tree.
+	// mostBindings is the largest substitution of a cover that is listed.
 	mostBindings = 6
-	mostChanges  = 6
 )
 
 // tree draws a graph in the shape that pyk does:
@@ -104,32 +102,6 @@ func (t *tree) node(indent string, level int, id kcfg.NodeID, parent *term.CTerm
 		t.out.line(indent, "   ", ending)
 	}
 	return state, continues
-}
-
-// stateLines returns the picked cells or, if a state has none, what changed in it.
-func (d *describer) stateLines(state term.CTerm, parent *term.CTerm) []string {
-	var lines []string
-	for _, cell := range d.pickedCells(state) {
-		lines = append(lines, cell.Name+": "+cell.Value)
-	}
-	switch {
-	case lines != nil:
-	case !state.Config.IsCell():
-		lines = []string{d.text(state.Config, briefValue)}
-	case parent != nil && len(d.Cells) == 0:
-		for _, c := range d.changes(*parent, state, briefValue) {
-			lines = append(lines, c.String())
-		}
-		lines = d.firstOf(lines, mostChanges)
-	}
-	return lines
-}
-
-func (d *describer) firstOf(lines []string, most int) []string {
-	if d.Full || len(lines) <= most {
-		return lines
-	}
-	return append(lines[:most-1], fmt.Sprintf("… and %d more", len(lines)-most+1))
 }
 
 func (t *tree) step(indent string, a arrow) {

@@ -1,6 +1,6 @@
 // Fills the side panel and the sheet: a node's cells, what changed, and tables.
 
-const LONG_TEXT = 220;
+const LONG_TEXT = 160;
 const ARROW_NAMES = {edge: 'Edge', merged: 'Merged edge', split: 'Branch', cover: 'Cover', ndbranch: 'Choice'};
 
 function texts(refs) { return (refs ?? []).map(ref => data.texts[ref]); }
@@ -55,17 +55,22 @@ function table(className, head, rows) {
 function list(className, refs) { return refs && el('ul', {className}, texts(refs).map(text => el('li', {}, code(text)))); }
 
 function nodeLink(node) {
-  return el('button', {className: 'link', onclick: () => { sheet.close(); select(node, true); }}, 'node ' + node.id);
+  return el('button', {className: 'link', onclick: () => { sheet.close(); select(node); }}, 'node ' + node.id);
 }
 
-function changeLines(node) {
-  const brief = ref => leafText(ref)?.slice(0, 80) ?? '{…}';
-  const changes = node.incoming.find(arrow => arrow.from === node.parent)?.changes ?? [];
-  return changes.slice(0, 8).map(({path, values: [before, after]}) =>
-    before < 0 ? '+ ' + tail(path) : after < 0 ? '− ' + tail(path) : `${tail(path)}: ${brief(after)}`);
+// cardLines are a node's picked cells or, if those are empty, what else changed.
+function cardLines(node) {
+  const changes = node.idle && node.incoming.find(arrow => arrow.from === node.parent)?.changes;
+  const lines = (changes || []).filter(({path}) => data.texts[path] !== 'k').slice(0, 8).map(({path, values: [before, after]}) => {
+    const name = data.texts[path].split(' › ').at(-1), sign = before < 0 ? '+ ' : after < 0 ? '− ' : '';
+    return `${sign}${name}: ${briefValue(after < 0 ? before : after)}`;
+  });
+  return lines.length ? lines : texts(node.lines);
 }
 
-function tail(path) { return data.texts[path].split(' › ').at(-1); }
+function briefValue(ref) {
+  return leafText(ref)?.slice(0, 80) ?? `{${data.values[ref].slice(0, 3).map(([name, part]) => `${data.texts[name]}: ${leafText(part)?.slice(0, 40) ?? '…'}`).join(', ')}}`;
+}
 
 function changesView(arrow) {
   const rows = (arrow.changes ?? []).map(({path, values: [before, after]}) => el('div', {className: 'change'},
@@ -79,15 +84,30 @@ function changesView(arrow) {
   return rows.length || constraints ? [rows, constraints] : el('p', {}, 'The state is the same.');
 }
 
+// amongPeers shows a value of a table, marked where it differs from another of its field.
+function amongPeers(ref, peers) { return valueView(ref, peers.find(other => other !== ref && other >= 0)); }
+
 function casesTable(arrow) {
+  const columns = (arrow.variables ?? []).map((_, i) => arrow.cases.map(c => c.values[i]));
+  const rest = refs => refs?.length > 2 ? disclosure(count(refs.length, 'constraint'), () => list('conjuncts', refs), false) : list('conjuncts', refs);
   const hasRest = arrow.cases.some(c => c.rest);
-  return table('cases', ['Condition', ...texts(arrow.variables).map(name => code(name)), ...(hasRest ? ['Also holds'] : []), 'Steps'],
-    arrow.cases.map(c => [code(data.texts[c.condition]), ...(c.values ?? []).map(ref => valueView(ref)), ...(hasRest ? [list('plain', c.rest)] : []), c.depth]));
+  const variables = (arrow.variables ?? []).map(texts).map(([name, places]) => [code(name), el('small', {title: places}, places)]);
+  return table('cases', ['Condition', ...variables, 'Steps', ...(hasRest ? ['Also holds'] : [])], arrow.cases.map(c => [
+    list('conjuncts', c.condition) ?? code('true'), ...(c.values ?? []).map((ref, i) => leafText(ref)?.length > LONG_TEXT ? amongPeers(ref, columns[i]) : valueView(ref)), c.depth,
+    ...(hasRest ? [rest(c.rest)] : []),
+  ]));
 }
 
-function casesView(arrow) {
-  const enlarge = () => showSheet(`Cases of node ${arrow.target}`, casesTable(arrow));
-  return el('section', {}, el('h3', {}, count(arrow.cases.length, 'case'), el('button', {className: 'link', onclick: enlarge}, 'enlarge')), casesTable(arrow));
+// showCases fills the drawer under the graphs, if merged edges lead to the node.
+function showCases(node) {
+  const merged = node.incoming.filter(arrow => arrow.kind === 'merged');
+  drawer.hidden = !merged.length;
+  drawer.replaceChildren(...merged.flatMap(arrow => {
+    const title = `${count(arrow.cases.length, 'case')} from node ${arrow.from.id} to node ${node.id}`;
+    const shared = arrow.shared ? 'in all of them: ' + texts(arrow.shared).join(', ') : '';
+    const enlarge = () => showSheet(title, shared && el('p', {}, code(shared)), casesTable(arrow));
+    return [el('h2', {}, title, el('span', {title: shared}, shared), el('button', {onclick: enlarge}, 'Enlarge')), casesTable(arrow)];
+  }));
 }
 
 function narrowingView(arrow) {
@@ -113,13 +133,13 @@ function showNode(node) {
   const cover = node.arrows.find(arrow => arrow.kind === 'cover');
   panel.replaceChildren(el('div', {},
     el('h2', {}, node.graph.role && node.graph.role + ': ', 'Node ' + node.id, node.marks.map(mark => el('span', {className: TONES.includes(mark) ? 'pill ' + mark : 'pill'}, mark))),
-    node.incoming.filter(arrow => arrow.kind === 'merged').map(casesView),
     fromParent && arrowView(fromParent, true),
     others.length > 4 ? el('section', {}, disclosure(el('h3', {}, `${others.length} ${fromParent ? 'more ' : ''}ways here`), otherViews, false)) : otherViews(),
     cover && el('section', {}, el('h3', {}, 'Covered by ', nodeLink(cover.to)), narrowingView(cover)),
     node.constraints && el('section', {}, disclosure(el('h3', {}, count(node.constraints.length, 'constraint')), () => list('conditions', node.constraints), node.constraints.length <= 8)),
     el('section', {className: 'cells'}, el('h3', {}, 'Cells'), valueView(node.config))));
   panel.scrollTop = 0;
+  showCases(node);
 }
 
 function showOutcomes(graph) {
@@ -128,7 +148,7 @@ function showOutcomes(graph) {
   showSheet(total > nodes.length ? `The first ${nodes.length} of ${count(total, 'outcome')}` : count(total, 'outcome'),
     el('p', {}, rows.length ? 'Only what differs between them is listed.' : 'Their cells are all the same.'),
     table('outcomes', ['', ...head], rows.map(({path, values}) =>
-      [data.texts[path], ...values.map(ref => valueView(ref, values.find(other => other !== ref && other >= 0)))])));
+      [data.texts[path], ...values.map(ref => amongPeers(ref, values))])));
 }
 
 function showSheet(title, ...body) {

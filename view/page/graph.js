@@ -2,7 +2,9 @@
 // elements, so the size of the graph matters little.
 
 const ZOOM = {overview: 0.04, cards: 0.3, readable: 0.5, most: 2};
+const MARGIN = 18;
 const COVERS_DRAWN = 6; // more covers into one node are only hinted at
+const WIDE_FAN = 16; // a node with more branches starts folded
 const TONES = ['failing', 'pending', 'vacuous', 'refuted', 'bounded', 'target', 'init'];
 
 // el makes an element. Its children are nodes or plain text, never markup.
@@ -16,7 +18,10 @@ function count(n, noun, plural = noun + 's') { return `${n.toLocaleString('en')}
 
 function toneOf(node) {
   if (node.incoming.some(arrow => arrow.kind === 'merged') && !node.marks.includes('failing')) return 'merged';
-  return TONES.find(mark => node.marks.includes(mark)) ?? (node.arrows.length ? 'plain' : 'target');
+  const marked = TONES.find(mark => node.marks.includes(mark));
+  if (marked || node.marks.includes('stuck')) return marked ?? 'failing';
+  if (!node.arrows.length) return 'target';
+  return node.arrows[0].kind === 'cover' ? 'covered' : 'plain';
 }
 
 class Graph {
@@ -48,7 +53,8 @@ class Graph {
       forwardOrder([node]);
     }
     this.rows = layOut(this.nodes, this.roots);
-    for (const node of this.nodes) node.parent = node.above;
+    for (const node of this.nodes) Object.assign(node, {parent: node.above, folded: node.row > 0 && node.arrows.length > WIDE_FAN});
+    this.rows = layOut(this.nodes, this.roots);
   }
 
   toolbar() {
@@ -84,7 +90,7 @@ class Graph {
     };
     stage.onclick = event => {
       const node = drag?.moved || event.target.closest('.card') ? null : this.nodeAt(this.pointOf(event));
-      if (node) select(node, true);
+      if (node) select(node);
       drag = null;
     };
     stage.addEventListener('wheel', event => {
@@ -100,7 +106,7 @@ class Graph {
     if (!node) return;
     const row = this.rows[node.row], place = row.indexOf(node);
     const next = {ArrowUp: node.above, ArrowDown: node.arrows[0]?.to, ArrowLeft: row[place - 1], ArrowRight: row[place + 1]}[event.key];
-    if (next) select(next, true);
+    if (next) select(next);
     if (event.key === ' ' && event.target === this.stage) this.toggle(node);
     if (next) event.preventDefault();
   }
@@ -110,16 +116,21 @@ class Graph {
     return {x: event.clientX - box.left, y: event.clientY - box.top};
   }
 
+  // rowZoom is the vertical zoom. Seen from afar, a wide graph keeps its rows apart.
+  rowZoom(zoom = this.camera.zoom) {
+    return Math.max(zoom, Math.min(ZOOM.cards, (this.stage.clientHeight - 2 * MARGIN) / (this.rows.length * PITCH.y)));
+  }
+
   nodeAt(point) {
     const {x, y, zoom} = this.camera, slack = 3 / zoom;
-    const worldX = (point.x - x) / zoom, row = this.rows[Math.round(((point.y - y) / zoom - CARD.height / 2) / PITCH.y)];
+    const worldX = (point.x - x) / zoom, row = this.rows[Math.round(((point.y - y) / this.rowZoom() - CARD.height / 2) / PITCH.y)];
     return row?.find(node => Math.abs(node.x - worldX) < CARD.width / 2 + slack);
   }
 
   zoomBy(factor, point = {x: this.stage.clientWidth / 2, y: this.stage.clientHeight / 2}) {
     const {camera} = this, zoom = Math.min(ZOOM.most, Math.max(this.extent().zoom / 2, camera.zoom * factor));
     camera.x = point.x - (point.x - camera.x) * zoom / camera.zoom;
-    camera.y = point.y - (point.y - camera.y) * zoom / camera.zoom;
+    camera.y = point.y - (point.y - camera.y) * this.rowZoom(zoom) / this.rowZoom();
     camera.zoom = zoom;
     this.redraw();
   }
@@ -127,7 +138,7 @@ class Graph {
   extent() {
     let left = 0, right = 0;
     for (const row of this.rows) [left, right] = [Math.min(left, row[0].x), Math.max(right, row.at(-1).x)];
-    const zoom = Math.min(1, this.stage.clientWidth / (right - left + PITCH.x + 40), this.stage.clientHeight / (this.rows.length * PITCH.y + 10));
+    const zoom = Math.min(1, this.stage.clientWidth / (right - left + PITCH.x + 40), (this.stage.clientHeight - MARGIN) / (this.rows.length * PITCH.y));
     return {middle: (left + right) / 2, zoom: zoom || 1};
   }
 
@@ -136,7 +147,7 @@ class Graph {
     const {middle, zoom} = this.extent(), whole = zoom >= leastZoom;
     this.camera.zoom = whole ? zoom : 0.8;
     this.camera.x = this.stage.clientWidth / 2 - (whole ? middle : this.nodes[0].x) * this.camera.zoom;
-    this.camera.y = 24 + (whole && zoom < ZOOM.cards ? (this.stage.clientHeight - this.rows.length * PITCH.y * zoom) / 4 : 0);
+    this.camera.y = MARGIN;
     this.redraw();
   }
 
@@ -161,7 +172,7 @@ class Graph {
     node.folded = !node.folded && node.arrows.length > 0;
     this.refold();
     this.camera.x += (x - node.x) * this.camera.zoom;
-    this.camera.y += (y - node.y) * this.camera.zoom;
+    this.camera.y += (y - node.y) * this.rowZoom();
   }
 
   foldAll(folded) {
@@ -185,35 +196,25 @@ class Graph {
   }
 
   draw() {
-    const {camera: {x, y, zoom}, canvas, stage} = this, scale = devicePixelRatio;
+    const {camera: {x, y, zoom}, canvas, stage} = this, scale = devicePixelRatio, rowZoom = this.rowZoom();
     canvas.width = stage.clientWidth * scale;
     canvas.height = stage.clientHeight * scale;
     const sight = {
       left: -x / zoom - PITCH.x, right: (stage.clientWidth - x) / zoom + PITCH.x,
-      top: -y / zoom - PITCH.y, bottom: (stage.clientHeight - y) / zoom + PITCH.y,
+      top: -y / rowZoom - PITCH.y, bottom: (stage.clientHeight - y) / rowZoom + PITCH.y,
     };
     const pen = canvas.getContext('2d'), style = getComputedStyle(stage), colors = {};
     const color = name => colors[name] ??= style.getPropertyValue('--' + name);
-    pen.setTransform(zoom * scale, 0, 0, zoom * scale, x * scale, y * scale);
+    const world = new DOMMatrix([zoom, 0, 0, rowZoom, x, y]);
+    pen.scale(scale, scale);
     const inSight = [];
     for (const row of this.rows) {
       for (const node of row) {
         if (node.y > sight.top && node.y < sight.bottom && node.x > sight.left && node.x < sight.right) inSight.push(node);
-        for (const arrow of openArrows(node)) if (crosses(arrow, sight)) drawArrow(pen, arrow, zoom, color(arrow.kind));
+        for (const arrow of openArrows(node)) if (crosses(arrow, sight)) drawArrow(pen, arrow, world, color(arrow.kind));
       }
     }
-    if (zoom < ZOOM.cards) {
-      Object.assign(pen, {font: `bold ${CARD.height * 0.8}px sans-serif`, textAlign: 'center', textBaseline: 'middle'});
-      for (const node of inSight) {
-        const marked = node === selected || node.matches, least = (marked ? 5 : 1.5) / zoom;
-        const width = Math.max(CARD.width, least), height = Math.max(CARD.height, least);
-        pen.fillStyle = color(node === selected ? 'ink' : node.matches ? 'match' : node.tone);
-        pen.fillRect(node.x - width / 2, node.y, width, height);
-        if (CARD.height * zoom < 9) continue;
-        pen.fillStyle = color('paper');
-        pen.fillText(node.id, node.x, node.y + CARD.height / 2 + 3, CARD.width);
-      }
-    }
+    if (zoom < ZOOM.cards) for (const node of inSight) drawBox(pen, node, world, color);
     this.placeCards(zoom < ZOOM.cards ? [] : inSight);
   }
 
@@ -233,9 +234,9 @@ class Graph {
   card(node) {
     const label = (arrow, place) => arrow?.label &&
       el('div', {className: `label ${place} ${arrow.kind}`, title: texts(arrow.label).join('\n')}, el('span', {}, texts(arrow.label).join(', ')));
-    const lines = node.lines ? texts(node.lines) : changeLines(node), out = openArrows(node);
+    const lines = cardLines(node), out = openArrows(node);
     const marks = node.marks.filter(mark => mark !== 'leaf' && mark !== 'root');
-    const card = el('div', {className: 'card ' + node.tone, onclick: () => select(node, false)},
+    const card = el('div', {className: 'card ' + node.tone, onclick: () => select(node)},
       label(node.incoming.find(arrow => arrow.from === node.above && arrow.from.arrows.length > 1), 'before'),
       el('div', {className: 'head'}, el('b', {}, node.id), el('span', {}, [...(node.tone === 'merged' ? ['merged'] : []), ...marks].join(' · '))),
       el('div', {title: lines.join('\n')}, squeeze(lines).map(line => el('div', {className: 'line'}, line))),
@@ -244,7 +245,7 @@ class Graph {
       node.arrows.length > 0 && el('button', {
         className: node.folded ? 'fold folded' : 'fold', title: node.folded ? 'Unfold' : 'Fold what follows', tabIndex: -1,
         onclick: event => { event.stopPropagation(); this.toggle(node); },
-      }, node.folded ? '+' : '−'));
+      }, node.folded ? '+' + node.arrows.length : '−'));
     card.dataset.id = node.id;
     Object.assign(card.style, {width: CARD.width + 'px', height: CARD.height + 'px'});
     return card;
@@ -258,44 +259,3 @@ function squeeze(lines) {
 }
 
 function isHint(arrow) { return arrow.kind === 'cover' && arrow.to.covers > COVERS_DRAWN && arrow.to.above !== arrow.from; }
-
-function crosses({from, to}, sight) {
-  return Math.max(from.x, to.x) > sight.left && Math.min(from.x, to.x) < sight.right &&
-    Math.max(from.y, to.y) > sight.top && Math.min(from.y, to.y) < sight.bottom;
-}
-
-function drawArrow(pen, arrow, zoom, color) {
-  const {from, to, kind} = arrow, near = from === selected || to === selected, detailed = zoom >= ZOOM.cards;
-  const start = from.y + CARD.height, gap = PITCH.y - CARD.height;
-  let tip = {x: to.x, y: to.y, dx: 0, dy: 1};
-  pen.strokeStyle = pen.fillStyle = color;
-  pen.globalAlpha = near || to.above === from ? 1 : 0.55;
-  pen.lineWidth = Math.max((kind === 'merged' ? 3.5 : 1.4) + (near ? 1 : 0), 0.6 / zoom);
-  pen.setLineDash(kind === 'cover' && detailed && Math.hypot(to.x - from.x, to.y - from.y) < 2e4 ? [5, 4] : []);
-  pen.beginPath();
-  if (isHint(arrow) && from !== selected) {
-    tip = {x: from.x, y: start + gap * 0.85, dx: 0, dy: 1};
-    pen.moveTo(from.x, start);
-    pen.lineTo(tip.x, tip.y - 6);
-  } else if (to.y > from.y) {
-    // Leave downwards, cross in the gap above the target, and arrive downwards.
-    const bend = to.y - gap, level = from.arrows.length > 1 ? 0.3 : 0.62;
-    pen.moveTo(from.x, start);
-    pen.lineTo(from.x, bend);
-    pen.bezierCurveTo(from.x, bend + gap * level, to.x, bend + gap * (level - 0.25), to.x, bend + gap * (level + 0.22));
-    pen.lineTo(to.x, to.y - 6);
-  } else {
-    const side = CARD.width / 2, outside = Math.max(from.x, to.x) + side + 60;
-    tip = {x: to.x + side, y: to.y + CARD.height * 0.3, dx: -1, dy: 0};
-    pen.moveTo(from.x + side, from.y + CARD.height * 0.7);
-    pen.bezierCurveTo(outside, from.y + CARD.height, outside, tip.y, tip.x + 6, tip.y);
-  }
-  pen.stroke();
-  if (detailed) {
-    pen.beginPath();
-    pen.moveTo(tip.x, tip.y);
-    for (const wing of [-4.5, 4.5]) pen.lineTo(tip.x - 8 * tip.dx + wing * tip.dy, tip.y - 8 * tip.dy + wing * tip.dx);
-    pen.fill();
-  }
-  pen.globalAlpha = 1;
-}

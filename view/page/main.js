@@ -1,13 +1,13 @@
 // Starts the page, and handles selection and search.
 
-const [panel, sheet, search, tally] = ['details', 'sheet', 'search', 'matches'].map(id => document.getElementById(id));
+const [panel, drawer, sheet, search, tally] = ['details', 'cases', 'sheet', 'search', 'matches'].map(id => document.getElementById(id));
 const graphs = data.proofs.map((proof, i) => new Graph(proof, data.verdict && ['Before', 'After'][i]));
 let selected = null, matches = [];
 
-function select(node, reveal) {
+function select(node) {
   selected = node;
-  if (reveal) node.graph.reveal(node);
   showNode(node);
+  node.graph.reveal(node);
   for (const graph of graphs) graph.redraw();
 }
 
@@ -23,12 +23,13 @@ function find(query) {
   const inAny = refs => refs?.some(ref => inText[ref]);
   const marked = nodes.filter(node => [node.tone, ...node.marks].some(mark => mark.toLowerCase() === query));
   return marked.length ? marked : nodes.filter(node => inValue[node.config] || inAny(node.lines) || inAny(node.constraints) ||
+    node.marks.some(mark => mark.toLowerCase().includes(query)) ||
     node.incoming.some(arrow => inAny(arrow.label) || arrow.cases?.some(c => inAny(c.rules))));
 }
 
 function showMatch(index) {
   tally.value = matches.length ? `${index + 1} of ${matches.length}` : search.value.trim() && 'no match';
-  if (matches.length) select(matches[index], true);
+  if (matches.length) select(matches[index]);
   for (const graph of graphs) graph.redraw();
 }
 
@@ -59,6 +60,6 @@ if (data.verdict) {
   });
 }
 document.getElementById('graphs').append(...graphs.map(graph => graph.element));
+const last = graphs.at(-1).nodes, first = last.find(node => node.tone === 'merged' && node.shown) ?? last[0];
+if (first) select(first);
 for (const graph of graphs) graph.fit(ZOOM.overview);
-const last = graphs.at(-1).nodes, first = last.find(node => node.tone === 'merged') ?? last[0];
-if (first) select(first, false);
