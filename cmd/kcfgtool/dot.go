@@ -12,12 +12,12 @@ func init() { register(newDotCommand) }
 func newDotCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "dot PROOF",
+		Long:    "Dot prints a proof in Graphviz's language. Pipe it to `dot -Tsvg` for a picture.",
 		Short:   "Print a proof for Graphviz",
-		Example: `  kcfgtool dot out/proofs --match test_transfer | dot -Tsvg -o proof.svg`,
+		Example: `  kcfgtool dot out/proofs --match test_transfer`,
 		Args:    arguments(1, 1),
 	}
 	in, options := addInputFlags(cmd), addViewFlags(cmd)
-	addFullFlag(cmd, options)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return forEachOutline(in, args[0], options, func(p *proof.Proof, _ bool) error {
 			return view.DOT(cmd.OutOrStdout(), p, *options)

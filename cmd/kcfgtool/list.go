@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strconv"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -35,6 +36,8 @@ type listCounts struct {
 	Refuted   int `json:"refuted"`
 	Bounded   int `json:"bounded"`
 	Subproofs int `json:"subproofs"`
+
+	lacksTarget bool
 }
 
 func newListCommand() *cobra.Command {
@@ -87,7 +90,7 @@ func readListRow(path string) listRow {
 		Refuted: leaves[proof.LeafRefuted], Bounded: leaves[proof.LeafBounded],
 	}
 	if p.Graph != nil {
-		counts.Size = p.Graph.Size()
+		counts.Size, counts.lacksTarget = p.Graph.Size(), p.Target == 0
 	}
 	return listRow{ID: p.ID, Path: path, listCounts: counts}
 }
@@ -102,11 +105,14 @@ func writeListTable(w io.Writer, rows []listRow) error {
 			fmt.Fprintf(table, "ERROR\t-\t-\t-\t-\t%s\n", id)
 			continue
 		}
-		status := string(row.Status)
-		if row.Admitted {
+		status, failing := string(row.Status), strconv.Itoa(row.Failing)
+		switch {
+		case row.Admitted:
 			status += " (admitted)"
+		case row.lacksTarget: // as an exploration does: its ends are not failures
+			status, failing = "-", "-"
 		}
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%s\n", status, row.Nodes, row.Branches, row.Pending, row.Failing, id)
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%s\n", status, row.Nodes, row.Branches, row.Pending, failing, id)
 	}
 	return table.Flush()
 }

@@ -19,7 +19,7 @@ func newRulesCommand() *cobra.Command {
 
 The rules mean what those of pyk's to_rules mean. No K backend has run them.`,
 		Example: `  kcfgtool rules small --match test_transfer --import VERIFICATION
-  kcfgtool rules proof.json --json`,
+  kcfgtool rules graph.json --json`,
 		Args: arguments(1, 1),
 	}
 	in := addInputFlags(cmd)

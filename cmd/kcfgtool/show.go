@@ -22,11 +22,10 @@ func newShowCommand() *cobra.Command {
 		Use:   "show PROOF",
 		Short: "Print a proof as a tree",
 		Example: `  kcfgtool show out/proofs --match test_transfer --failing
-  kcfgtool show proof.json --cells k,wordStack --node 7 --node-delta 1,7`,
+  kcfgtool show graph.json --cells k,pc --node 3 --node-delta 1,3`,
 		Args: arguments(1, 1),
 	}
 	in, asJSON, options := addInputFlags(cmd), addJSONFlag(cmd), addViewFlags(cmd)
-	addFullFlag(cmd, options)
 	var picks nodePicks
 	cmd.Flags().StringSliceVar(&picks.nodes, "node", nil, "also print the whole state of `NODE`, an id or @alias (repeatable)")
 	cmd.Flags().StringArrayVar(&picks.deltas, "node-delta", nil, "also print what differs between two nodes, `FROM,TO` (repeatable)")
@@ -54,11 +53,8 @@ func newShowCommand() *cobra.Command {
 func addViewFlags(cmd *cobra.Command) *view.Options {
 	options := new(view.Options)
 	cmd.Flags().StringSliceVar(&options.Cells, "cells", nil, "show these `CELL,…` on each node (default k,pc,callDepth,statusCode)")
-	return options
-}
-
-func addFullFlag(cmd *cobra.Command, options *view.Options) {
 	cmd.Flags().BoolVar(&options.Full, "full", false, "cut no long token, line or list")
+	return options
 }
 
 // forEachOutline opens each proof in turn, and points options at its node files.
