@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [browser, conformance, corpus]
 linters:
   default: standard
   enable: [errorlint, misspell, nilerr, unconvert]

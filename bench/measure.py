@@ -1,0 +1,48 @@
+"""Run a command and measure it."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def run_once(command: Sequence[str | Path], stdin: bytes = b"") -> tuple[Cost, bytes]:
+    """Return the wall time and peak resident memory of a command that must succeed, and its output."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdin and process.stdout
+        process.stdin.write(stdin)
+        process.stdin.close()
+        # A child's peak memory starts at its parent's, so keep only the end of the output.
+        output = b""
+        while chunk := process.stdout.read(1 << 16):
+            output = output[-4096:] + chunk
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{command} failed: {output!r}")
+    unit = 1e6 if os.uname().sysname == "Darwin" else 1e6 / 1024
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / unit), output
+
+
+def run(command: Sequence[str | Path], out: Path, times: int = 5, stdin: bytes = b"") -> Cost:
+    """Return the median time and the highest memory of some runs. Each finds `out` an empty folder."""
+    costs = []
+    for _ in range(times):
+        shutil.rmtree(out, ignore_errors=True)
+        out.mkdir()
+        costs.append(run_once(command, stdin)[0])
+    return Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs))
+
+
+def megabytes_in(folder: Path) -> float:
+    return sum(os.path.getsize(Path(parent, name)) for parent, _, names in os.walk(folder) for name in names) / 1e6
