@@ -59,3 +59,17 @@ func (e editor) remove(ids []kcfg.NodeID) {
 		e.Graph.Remove(id)
 	}
 }
+
+// indexCases prepares caseOf for the conditions of a merged edge.
+func (e editor) indexCases(conditions [][]*term.Term) *term.SubsetIndex {
+	index := &term.SubsetIndex{}
+	for i, condition := range conditions {
+		index.Add(e.Prover.Literals(condition...), i)
+	}
+	return index
+}
+
+// caseOf returns a case whose condition is spelled out among the conjuncts.
+func (e editor) caseOf(index *term.SubsetIndex, conjuncts []*term.Term) (int, bool) {
+	return index.Within(term.Conjuncts(e.Prover.Literals(conjuncts...)...))
+}

@@ -181,13 +181,10 @@ func (x *expansion) continuedEnds(merged *kcfg.Node, cases []caseEnd, conditions
 	if err != nil {
 		return nil, err
 	}
-	var index term.SubsetIndex
-	for i, condition := range conditions {
-		index.Add(x.Prover.Literals(condition...), i)
-	}
+	index := x.indexCases(conditions)
 	armsOf := make([][]arm, len(cases))
 	for _, a := range arms {
-		i, ok := index.Within(term.Conjuncts(x.Prover.Literals(a.condition...)...))
+		i, ok := x.caseOf(index, a.condition)
 		if !ok {
 			return nil, errors.New("a branch below its merged node belongs to no one case")
 		}

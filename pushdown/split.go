@@ -36,14 +36,21 @@ func (p *pusher) pushSplit(source, from *kcfg.Node) bool {
 		return false
 	}
 	s.isMergedNode = inherited != nil
+	var caseOf []int
 	for i, branch := range split.Branches {
 		a := p.branchArm(s.vars, branch)
 		if inherited != nil {
 			a.condition = term.Conjuncts(inherited[i])
 		}
 		s.addArm(a)
+		caseOf = append(caseOf, slices.Repeat([]int{i}, len(s.arms)-len(caseOf))...)
 	}
-	for _, group := range s.groups() {
+	groups := s.groups()
+	if s.isMergedNode && len(groups) > 0 && !s.tellsCases(inherited, caseOf) {
+		p.Explain(source.ID, "no state takes one of its branches, whose case could not be told after another merge")
+		return false
+	}
+	for _, group := range groups {
 		s.mergeGroup(group)
 	}
 	if len(s.merged) == 0 {
@@ -97,6 +104,30 @@ func (s *site) inheritedConditions(split *kcfg.Split, from *kcfg.Node) (conditio
 		}
 	}
 	return term.Each(conditions, unguard), s.Prover.Exclusive(shared, conditions).Verdict == smt.Proved
+}
+
+// tellsCases reports whether the arms below a merged node would still show which case
+// each continues. One that contradicts itself may look like several, or like none.
+func (s *site) tellsCases(conditions []*term.Term, caseOf []int) bool {
+	cases := make([][]*term.Term, len(conditions))
+	for i := range cases {
+		cases[i] = conditions[i : i+1]
+	}
+	index := s.indexCases(cases)
+	for i, a := range s.arms {
+		spellings := [][]*term.Term{a.condition, a.csubst.Condition(s.vars)}
+		if a.edge != nil && a.edge.IsMerged() {
+			for _, condition := range a.edge.Conditions() {
+				spellings = append(spellings, append(slices.Clip(a.condition), condition))
+			}
+		}
+		for _, guard := range spellings {
+			if owner, ok := s.caseOf(index, guard); ok && owner != caseOf[i] || !ok && s.Prover.Contradictory(slices.Concat(s.source.Constraints, guard)) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func (s *site) addArm(a arm) {

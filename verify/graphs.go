@@ -16,6 +16,8 @@ type comparison struct {
 	paired        map[pair]bool
 	queue         []pair
 	positions     int
+	// unguard drops every divisor's guard, unproved: it only helps to find a case.
+	unguard func(*term.Term) *term.Term
 }
 
 type pair struct{ before, after kcfg.NodeID }
@@ -23,7 +25,7 @@ type pair struct{ before, after kcfg.NodeID }
 func compareGraphs(l *ledger, before, after *proof.Proof) {
 	c := &comparison{
 		ledger: l, before: newSide(before, "the earlier proof", true), after: newSide(after, "the later proof", false),
-		paired: map[pair]bool{},
+		paired: map[pair]bool{}, unguard: term.BottomUp(withoutGuard),
 	}
 	alignAnchors(c.before, c.after)
 	outlineMerges(c.before, c.after)

@@ -28,8 +28,7 @@ func (c *comparison) route(s *side, m *merge, node *kcfg.Node, arms int, guardOf
 	r := &routing{make([][]int, len(m.cases)), make([]int, arms)}
 	m.routes[node.ID] = r
 
-	// Where cases overlap, only their order tells which branch is whose.
-	if _, isSplit := s.Graph.Successor(node.ID).(*kcfg.Split); !m.exclusive && isSplit && node == m.target && arms == len(m.cases) {
+	if _, isSplit := s.Graph.Successor(node.ID).(*kcfg.Split); isSplit && node == m.target && c.isAligned(m, arms, guardOf) {
 		for i := range arms {
 			r.add(i, i)
 		}
@@ -37,12 +36,12 @@ func (c *comparison) route(s *side, m *merge, node *kcfg.Node, arms int, guardOf
 	}
 	conditions := &term.SubsetIndex{}
 	for i, condition := range m.conditions {
-		conditions.Add(c.Literals(condition), i)
+		conditions.Add(c.Literals(c.unguard(condition)), i)
 	}
 	a := c.argue(m.source.ID)
 	for arm := range arms {
 		guard := guardOf(arm)
-		if owners := c.owners(conditions, guard); owners != nil && m.exclusive {
+		if owners := c.owners(a, m, conditions, guard); owners != nil {
 			for _, i := range owners {
 				r.add(i, arm)
 			}
@@ -61,15 +60,49 @@ func (c *comparison) route(s *side, m *merge, node *kcfg.Node, arms int, guardOf
 	return r
 }
 
-// owners returns cases one of whose conditions the guard visibly implies, or nil.
-func (c *comparison) owners(conditions *term.SubsetIndex, guard []*term.Term) []int {
-	if i, ok := conditions.Within(term.Conjuncts(c.Literals(guard...)...)); ok {
+// isAligned reports whether branch i of a merged node's split takes only states of
+// case i. Where cases overlap, a condition alone does not show that.
+func (c *comparison) isAligned(m *merge, arms int, guardOf func(int) []*term.Term) bool {
+	if arms != len(m.cases) {
+		return false
+	}
+	a := c.argue(m.source.ID)
+	for i, condition := range m.conditions {
+		goals := []*term.Term{condition}
+		if !m.exclusive {
+			goals = m.own(i)
+		}
+		if !a.belongs(m, guardOf(i), goals...) {
+			return false
+		}
+	}
+	return a.record()
+}
+
+// belongs reports whether a guard implies what tells one case of m from the others.
+func (a *argument) belongs(m *merge, guard []*term.Term, goals ...*term.Term) bool {
+	if a.Facts(guard...).Unsettled(goals) == nil {
+		return true
+	}
+	result := a.Implies(slices.Concat(m.plain, guard), goals...)
+	if result.Verdict == smt.Proved {
+		a.demand(m.target.ID, "a case takes the branch of another", result)
+	}
+	return result.Verdict == smt.Proved
+}
+
+// owners returns the only cases that a guard allows, if its spelling tells, or nil.
+func (c *comparison) owners(a *argument, m *merge, conditions *term.SubsetIndex, guard []*term.Term) []int {
+	if !m.exclusive {
+		return nil
+	}
+	if i, ok := conditions.Within(term.Conjuncts(c.Literals(term.Each(guard, c.unguard)...)...)); ok && a.belongs(m, guard, m.conditions[i]) {
 		return []int{i}
 	}
 	if len(guard) != 1 || !guard[0].Is("#Or", 2) {
 		return nil
 	}
-	left, right := c.owners(conditions, guard[0].Args()[:1]), c.owners(conditions, guard[0].Args()[1:])
+	left, right := c.owners(a, m, conditions, guard[0].Args()[:1]), c.owners(a, m, conditions, guard[0].Args()[1:])
 	if left == nil || right == nil {
 		return nil
 	}

@@ -69,7 +69,8 @@ func (s *simulation) checkCondition() {
 // node of the same depth, under the guards that the earlier proof takes only later.
 func (s *simulation) checkBranch(later path) {
 	branch := later.last()
-	if branch.counterpart != nil || !s.holds() {
+	// A counterpart on another earlier path would not justify the steps of this one.
+	if branch.counterpart != nil && branch.counterpart.isAbove(s.earlier.beforeFirstStep().last()) || !s.holds() {
 		return
 	}
 	var first *argument
@@ -150,19 +151,26 @@ func (s *simulation) checkEdge() {
 	exit, counterpart := s.later.last(), s.earlier.last()
 	source := exit.parent
 	start := slices.Concat(source.state.Constraints, exit.guard)
+	_, equalities := s.later[:len(s.later)-1].eliminated()
 	if source != s.later[0] {
 		// The edge becomes a rule, which must apply only where the earlier edges do.
-		_, equalities := s.later[:len(s.later)-1].eliminated()
 		s.implies(source.node.ID, "the edge from it lacks a condition of the earlier path",
 			slices.Concat(start, equalities, source.counterpart.pathFrom(s.earlier[0]).guards()), s.earlier.guards()...)
 	}
-	s.checkSkipped(source)
+	introduced := s.checkSkipped(source)
+	for _, equality := range equalities {
+		// The source lacks the variable, so only the exit's constraints can give its value.
+		if name := equality.Args()[0].Name(); exit.variables().Has(name) && !introduced.Has(name) && s.earlier.beforeFirstStep().last().variables().Has(name) {
+			s.implies(exit.node.ID, "it leaves free the variable "+name+", which a branch above it replaced", exit.state.Constraints, equality)
+		}
+	}
 	s.within(exit.node.ID, exit.state, counterpart.state, counterpart.node.ID, nil)
 	s.implies(exit.node.ID, lostStates(counterpart.node.ID), slices.Concat(start, counterpart.state.Constraints), exit.state.Constraints...)
 }
 
-// checkSkipped looks at the earlier nodes that the edge from source passes over.
-func (s *simulation) checkSkipped(source *position) {
+// checkSkipped looks at the earlier nodes that the edge from source passes over, and
+// returns the variables that they introduce.
+func (s *simulation) checkSkipped(source *position) (all term.Vars) {
 	starts := s.earlier.beforeFirstStep()
 	given := source.variables()
 	if source.merge != nil {
@@ -170,7 +178,11 @@ func (s *simulation) checkSkipped(source *position) {
 	}
 	for i := len(starts); i < len(s.earlier) && s.holds(); i++ {
 		p := s.earlier[i]
+		if tested := term.FreeVars(p.guard...).Common(all); len(tested) > 0 {
+			s.fail(smt.Refuted, source.node.ID, "the earlier proof decides on %s at node %d, below the edge that introduces it", tested[0].Name(), p.parent.node.ID)
+		}
 		introduced := p.variables().Union(term.FreeVars(p.guard...)).Minus(p.parent.variables())
+		all = all.Union(introduced)
 		for _, v := range introduced.Common(given) {
 			if !kcfg.IsPlaceholder(v.Name(), source.node.And(s.later.last().guard...), p.state) {
 				s.fail(smt.Refuted, source.node.ID, "it has the variable %s, which is new in node %d of the earlier proof", v.Name(), p.node.ID)
@@ -180,6 +192,7 @@ func (s *simulation) checkSkipped(source *position) {
 			s.checkLifted(starts, s.earlier[:i+1])
 		}
 	}
+	return all
 }
 
 // checkLifted demands that a split still covers its source once it is lifted above

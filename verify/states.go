@@ -26,6 +26,25 @@ func (a *argument) within(node kcfg.NodeID, later, earlier term.CTerm, earlierID
 	premises := slices.Concat(later.Constraints, assumed)
 	a.implies(node, addedStates(earlierID), premises, earlier.Constraints...)
 	a.sameTerms(node, fmt.Sprintf("differs from node %d of the earlier proof", earlierID), premises, "the configuration", later.Config, earlier.Config)
+	if later.Config == earlier.Config {
+		return
+	}
+	// To the solver a variable is its name. To a rule, its sort says what it matches.
+	earlierVars := term.FreeVars(earlier.Config)
+	for _, is := range term.FreeVars(later.Config) {
+		was := earlierVars.Get(is.Name())
+		if was != nil && was != is && was.Sort() != "" && is.Sort() != "" && (!occursIn(earlier, is) || !occursIn(later, was)) {
+			a.fail(smt.Undecided, node, "%s has sort %s, and in node %d of the earlier proof %s", is.Name(), is.Sort(), earlierID, was.Sort())
+		}
+	}
+}
+
+func occursIn(state term.CTerm, v *term.Term) (found bool) {
+	term.Walk(func(t *term.Term) bool {
+		found = found || t == v
+		return !found && !t.IsGround()
+	}, append([]*term.Term{state.Config}, state.Constraints...)...)
+	return found
 }
 
 // sameTerms demands that two terms are equal under the premises. It goes inside

@@ -106,8 +106,12 @@ func (a *argument) witness(p path) {
 	if guards == nil {
 		return
 	}
-	if r := a.Implies(p[0].state.Constraints, term.Not(term.And(guards...))); r.Verdict == smt.Refuted {
+	switch r := a.Implies(p[0].state.Constraints, term.Not(term.And(guards...))); r.Verdict {
+	case smt.Refuted:
 		a.failure.Obligation, a.failure.Counterexample = implication(r), r.Model
+	case smt.Proved:
+		a.failure.Verdict, a.failure.Message = smt.Undecided, a.failure.Message+", though no state takes that path"
+	case smt.Undecided:
 	}
 }
 

@@ -25,12 +25,20 @@ type unfolder struct {
 	*side
 	tree
 	failed bool
+	// untaken has, for each node that stands for several cases, the arms that none has taken.
+	untaken map[*kcfg.Node]map[int]bool
 }
 
 // unfold returns the tree below an anchor, or nil after reporting why there is none.
 func (c *comparison) unfold(s *side, anchor *kcfg.Node) *tree {
-	u := &unfolder{comparison: c, side: s}
+	u := &unfolder{comparison: c, side: s, untaken: map[*kcfg.Node]map[int]bool{}}
 	u.grow(&position{node: anchor, state: anchor.CTerm})
+	// Nothing would justify such an arm, or the states that it adds to a merged node.
+	for _, p := range u.tree.positions {
+		if !u.failed && !s.trusted && len(u.untaken[p.node]) > 0 {
+			u.giveUp(p, "one of its branches or cases continues no case of the merged edge above it")
+		}
+	}
 	if u.failed {
 		return nil
 	}
@@ -86,6 +94,15 @@ func (u *unfolder) arms(p *position, count int, guardOf func(int) []*term.Term) 
 		return arms, func(int) bool { return false }
 	}
 	r := u.route(u.side, p.merge, p.node, count, guardOf)
+	if u.untaken[p.node] == nil {
+		u.untaken[p.node] = make(map[int]bool, count)
+		for arm := range count {
+			u.untaken[p.node][arm] = true
+		}
+	}
+	for _, arm := range r.armsOf[p.mergeCase] {
+		delete(u.untaken[p.node], arm)
+	}
 	return r.armsOf[p.mergeCase], func(arm int) bool { return r.takers[arm] > 1 }
 }
 
