@@ -16,9 +16,9 @@ build: ## Build bin/kcfgtool
 	CGO_ENABLED=0 go build -o "$(BIN)" ./cmd/kcfgtool
 
 .PHONY: demo
-demo: build z3 ## Push down the demo proof, and show the result
+demo: build z3 ## Push down the demo proof, and draw it before and after
 	"$(BIN)" pushdown testdata/kcfg/demo -o out/demo --force
-	"$(BIN)" show out/demo/demo
+	"$(BIN)" view testdata/kcfg/demo out/demo/demo -o out/demo.html --force
 
 .PHONY: test
 test: test-go test-python ## Run the tests; those on real proofs need KCFG_CORPUS

@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from pyk.cterm import CTerm
+from pyk.cterm.cterm import CTerm
 from pyk.kcfg.kcfg import KCFGStore
 from pyk.kcfg.semantics import DefaultSemantics
 from pyk.proof.reachability import APRProof

@@ -9,37 +9,53 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-// fuse joins a plain edge with the merged edge below it, where the split that was
-// merged could have been lifted:
+// fuse joins the plain edges below a node with the merged edge that they lead to, as
+// far up as the split that was merged could have been lifted:
 //
 //	A --d--> B ==[(d1, PC1), …]==> M      becomes      A ==[(d+d1, PC1), …]==> M
-func (p *pusher) fuse(source *kcfg.Node) bool {
-	upper, ok := p.Graph.Successor(source.ID).(*kcfg.Edge)
-	if !ok || upper.IsMerged() || p.IsPinned(upper.Target) {
+//
+// It reports whether the node itself now has the merged edge.
+func (p *pusher) fuse(top *kcfg.Node) bool {
+	chain := []*kcfg.Node{top}
+	edge, _ := p.Graph.Successor(top.ID).(*kcfg.Edge)
+	for edge != nil && !edge.IsMerged() && !p.IsPinned(edge.Target) {
+		chain = append(chain, p.Graph.Node(edge.Target))
+		edge, _ = p.Graph.Successor(edge.Target).(*kcfg.Edge)
+	}
+	if edge == nil || !edge.IsMerged() || edge.Conditions() == nil {
 		return false
 	}
-	lower, ok := p.Graph.Successor(upper.Target).(*kcfg.Edge)
-	if !ok || !lower.IsMerged() || lower.Conditions() == nil {
+	start := len(chain) - 1
+	for start > 0 && p.liftsOver(chain[start-1], chain[start], edge) {
+		start--
+	}
+	var depth int
+	var rules []string
+	var passed []kcfg.NodeID
+	for i := start; i+1 < len(chain); i++ {
+		step := p.Graph.Successor(chain[i].ID).(*kcfg.Edge).Cases[0]
+		depth, rules, passed = depth+step.Depth, append(rules, step.Rules...), append(passed, chain[i+1].ID)
+	}
+	fused := &kcfg.Edge{Target: edge.Target}
+	for _, c := range edge.Cases {
+		fused.Cases = append(fused.Cases, kcfg.Case{Depth: depth + c.Depth, Rules: slices.Concat(rules, c.Rules), Condition: c.Condition})
+	}
+	if passed == nil || slices.ContainsFunc(fused.Cases, func(c kcfg.Case) bool { return c.Depth > kcfg.MaxDepth }) {
 		return false
 	}
-	middle, merged := p.Graph.Node(upper.Target), p.Graph.Node(lower.Target)
-	if minimize.WhyNotLifted(p.Prover, source.CTerm, middle.CTerm, lower.Conditions()) != "" ||
-		minimize.Captures(source.CTerm, middle.CTerm, merged.CTerm) != "" ||
-		p.Prover.Exhaustive(source.Constraints, lower.Conditions()).Verdict != smt.Proved ||
-		!p.staysDefined(source, merged, middle) {
-		return false
-	}
-	first, fused := upper.Cases[0], &kcfg.Edge{Target: lower.Target}
-	for _, c := range lower.Cases {
-		if first.Depth+c.Depth > kcfg.MaxDepth {
-			return false
-		}
-		fused.Cases = append(fused.Cases, kcfg.Case{Depth: first.Depth + c.Depth, Rules: slices.Concat(first.Rules, c.Rules), Condition: c.Condition})
-	}
-	p.Graph.Remove(middle.ID)
-	p.Graph.Link(source.ID, fused)
-	p.Record([]kcfg.NodeID{source.ID, merged.ID}, []kcfg.NodeID{middle.ID})
-	return true
+	p.remove(passed)
+	p.Graph.Link(chain[start].ID, fused)
+	p.Record([]kcfg.NodeID{chain[start].ID, edge.Target}, passed)
+	return start == 0
+}
+
+// liftsOver reports whether a merged edge that could start at middle can start at source.
+func (p *pusher) liftsOver(source, middle *kcfg.Node, edge *kcfg.Edge) bool {
+	merged, conditions := p.Graph.Node(edge.Target), edge.Conditions()
+	return minimize.WhyNotLifted(p.Prover, source.CTerm, middle.CTerm, conditions) == "" &&
+		minimize.Captures(source.CTerm, middle.CTerm, merged.CTerm) == "" &&
+		p.Prover.Exhaustive(source.Constraints, conditions).Verdict == smt.Proved &&
+		p.staysDefined(source, merged, middle)
 }
 
 // staysDefined reports whether source makes defined all that middle did of the merged node's constraints.

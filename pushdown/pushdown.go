@@ -80,8 +80,17 @@ func (p *pusher) visit(id kcfg.NodeID, from *kcfg.Node) bool {
 			changedBelow = p.visit(target, node) || changedBelow
 		}
 	}
-	if changedBelow {
-		changed = p.fuse(node) || p.pushSplit(node, from) || changed
+	if changedBelow && p.continuesChain(id, from) {
+		return true // the top of the chain fuses it in one go
 	}
-	return changed
+	return changedBelow && (p.fuse(node) || p.pushSplit(node, from)) || changed
+}
+
+// continuesChain reports whether plain edges lead to a node and from it.
+func (p *pusher) continuesChain(id kcfg.NodeID, from *kcfg.Node) bool {
+	hasPlainEdge := func(id kcfg.NodeID) bool {
+		edge, ok := p.Graph.Successor(id).(*kcfg.Edge)
+		return ok && !edge.IsMerged()
+	}
+	return from != nil && !p.IsPinned(id) && hasPlainEdge(from.ID) && hasPlainEdge(id)
 }

@@ -42,10 +42,19 @@ func startProcess(path string, timeout time.Duration) (*process, error) {
 	if err := p.cmd.Start(); err != nil {
 		return nil, errors.Join(fmt.Errorf("%w: %w", ErrNotFound, err), in.Close(), out.Close())
 	}
-	// The first push builds Z3's solver. A failed write shows at the first query.
-	_, _ = io.WriteString(in, prelude+"(push 1)\n")
+	p.prepare("")
 	return p, nil
 }
+
+// prepare lets Z3 build its solver, which the first push does, while the caller gets
+// on with other work. A failed write shows at the next query.
+func (p *process) prepare(first string) {
+	p.setDeadline(time.Now().Add(p.timeout))
+	_, _ = io.WriteString(p.in, first+prelude+"(push 1)\n")
+}
+
+// reset forgets the last job, so that no answer depends on what was asked before it.
+func (p *process) reset() { p.prepare("(reset)") }
 
 func (p *process) kill() {
 	p.in.Close()

@@ -71,6 +71,7 @@ func NewProver(ctx context.Context, solver *Solver, definition *kdef.Definition)
 // Close hands the prover's process back to the solver.
 func (p *Prover) Close() {
 	if p.process != nil {
+		p.process.reset()
 		p.solver.release(p.process)
 		p.process = nil
 	}
