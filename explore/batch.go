@@ -30,6 +30,8 @@ type successor struct {
 	hash, parent uint32
 	id           uint32
 	known        bool
+	// unreached is set from when it is added to the space until its first edge is stored.
+	unreached    bool
 	repeatsShape bool
 	choices      uint16
 }
@@ -84,9 +86,7 @@ func (w *worker) intern(next state, parent uint32, mv *move) uint32 {
 	place := hash & mask
 	for ; w.local[place] != 0; place = (place + 1) & mask {
 		i := w.local[place] - 1
-		if f := &w.fresh[i]; f.hash == hash && slices.Equal(w.row(i, len(next)), next) {
-			w.counts.duplicates++
-			w.counts.lineages += int(f.choices)
+		if w.fresh[i].hash == hash && slices.Equal(w.row(i, len(next)), next) {
 			return i
 		}
 	}
@@ -160,12 +160,7 @@ func (p *pass) expandBatch(from, to uint32) error {
 			break
 		}
 	}
-	for _, w := range workers {
-		if err := p.commit(w); err != nil {
-			return err
-		}
-	}
-	return nil
+	return p.commit(workers)
 }
 
 // expandOne expands a single state. If narrow is set, it may drop chosen tasks.
@@ -189,65 +184,5 @@ func (p *pass) expandOne(id uint32, full bool, narrow func(*expander)) error {
 	w.sizeLocal(0)
 	w.emit(id, s)
 	w.resolve(p.space)
-	return p.commit(w)
-}
-
-// commit numbers the new states of a worker and stores its edges.
-func (p *pass) commit(w *worker) error {
-	p.saved.add(w.counts)
-	var full error
-	id, targets, numbered := w.first, w.targets, 0
-	for _, header := range w.headers {
-		for ; numbered < len(w.fresh) && w.fresh[numbered].parent == id && full == nil; numbered++ {
-			if numbered%prefetchGroup == 0 {
-				p.prefetch(w.fresh[numbered:])
-			}
-			full = p.number(&w.fresh[numbered], w.row(uint32(numbered), p.width))
-		}
-		if full != nil {
-			return full
-		}
-		n := header & targetCount
-		for i, local := range targets[:n] {
-			targets[i] = w.fresh[local&^faultEdge].id | local&faultEdge
-		}
-		flags := stateFlags(header &^ targetCount)
-		if flags&(converged|withFindings) != 0 && !p.has(id, expanded) {
-			p.notable = append(p.notable, id)
-		}
-		if flags&expanded != 0 && !p.has(id, expanded) {
-			p.expansions++
-		}
-		p.link(id, targets[:n], flags)
-		id, targets = id+1, targets[n:]
-	}
-	return nil
-}
-
-func (p *pass) number(f *successor, s state) error {
-	isNew := false
-	if !f.known {
-		if p.count >= p.maxStates || len(p.edges) >= edgeCapacity {
-			if _, known := p.lookup(s); !known {
-				return interruption{errStateLimit}
-			}
-		}
-		f.id, isNew = p.add(s, f.hash, f.parent)
-	}
-	if !isNew {
-		p.saved.duplicates++
-		p.saved.lineages += int(f.choices)
-	} else if f.repeatsShape {
-		p.checkDivergence(f.id)
-	}
-	return nil
-}
-
-func (c *counts) add(o counts) {
-	for i, n := range o.hits {
-		c.hits[i] += n
-	}
-	c.commuted += o.commuted
-	c.duplicates += o.duplicates
-	c.lineages += o.lineages
+	return p.commit(p.workers[:1])
 }

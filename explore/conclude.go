@@ -23,7 +23,7 @@ func (p *pass) conclude(exhausted bool) (*Result, error) {
 	}
 
 	for _, m := range []Mechanism{AgreeingOrderings, OrderingCap} {
-		if n := p.skipped[m]; n > 0 {
+		if n := p.saved[m]; n > 0 {
 			exhausted = false
 			p.cut(fmt.Sprintf("the heuristic %q skipped %s", m, count(n, "choice")))
 		}
@@ -242,8 +242,8 @@ func (s *search) schedule(path []state) (Schedule, error) {
 
 func (p *pass) fillStats(stats *Stats, computed [2]int) {
 	noOps, writes := max(0, p.hits[noOpHit]-computed[noOpHit]), max(0, p.hits[writingHit]-computed[writingHit])
-	saved := p.skipped
-	saved[DuplicateStates], saved[Lineages], saved[CommutingReconcilers] = p.saved.duplicates, p.saved.lineages, p.saved.commuted
+	saved := p.saved
+	saved[DuplicateStates], saved[Lineages] = p.duplicates, p.lineages
 	saved[NoOpCache], saved[SuccessorMemo], saved[StableReconcilers] = noOps, writes, noOps+writes
 	saved[EquivalentOutcomes] = len(p.ownFates)
 	for _, e := range p.found.endings {

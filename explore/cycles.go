@@ -60,7 +60,7 @@ func (p *pass) survey(own map[uint32]fate, exact bool) (loops []*loop, fates []f
 		return nil
 	})
 	// Each state but the first has one edge by which it had to be visited.
-	p.skipped[KnownConvergence] = max(0, reuses-int(p.count-1))
+	p.saved[KnownConvergence] = max(0, reuses-int(p.count-1))
 	slices.SortFunc(loops, func(a, b *loop) int { return int(a.entry) - int(b.entry) })
 	return loops, fates, err
 }

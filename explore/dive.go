@@ -43,7 +43,7 @@ func (d *dive) visit(root uint32) error {
 		top := &stack[len(stack)-1]
 		targets, _ := d.targets(top.id)
 		if k := d.opts.AgreeingOrderings; k > 0 && top.next >= k && top.fate.single() {
-			d.skipped[AgreeingOrderings] += len(targets) - top.next
+			d.saved[AgreeingOrderings] += len(targets) - top.next
 			top.next = len(targets)
 		}
 		if top.next < len(targets) {
@@ -97,7 +97,7 @@ func (d *dive) arrive(at fate) error {
 	}
 	d.streak++
 	if left := int(d.count) - d.expansions; d.streak >= d.opts.BreakAfter && left > 0 {
-		d.skipped[CircuitBreaker] = left
+		d.saved[CircuitBreaker] = left
 		return interruption{errors.New("the circuit breaker stopped at a repeated outcome")}
 	}
 	return nil
@@ -127,6 +127,6 @@ func (d *dive) narrow(x *expander) {
 		x.chosen.add(id)
 		d.tries[id]++
 	}
-	d.skipped[OrderingCap] += len(ids) - k
+	d.saved[OrderingCap] += len(ids) - k
 	x.flags &^= fullyExpanded
 }

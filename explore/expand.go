@@ -37,8 +37,8 @@ type gap struct {
 }
 
 type counts struct {
-	hits                           [3]int
-	commuted, duplicates, lineages int
+	hits     [3]int
+	commuted int
 }
 
 // fit sizes the buffers for the tasks that exist now.

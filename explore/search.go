@@ -79,9 +79,6 @@ func (s *search) run(ctx context.Context) (*Result, error) {
 		} else if err != nil && !errors.Is(err, errSearchAgain) {
 			return nil, err
 		}
-		for class, n := range p.saved.hits {
-			s.hits[class] += n
-		}
 		if !errors.Is(err, errSearchAgain) {
 			return p.conclude(err == nil)
 		}
@@ -100,16 +97,14 @@ var (
 type pass struct {
 	*search
 	*space
-	saved      counts
-	expansions int
+	expansions, duplicates, lineages int
 	// notable lists the states that have converged or have findings.
 	notable     []uint32
 	divergences []divergence
 	// ownFates holds the outcome of each converged state.
 	ownFates map[uint32]fate
-	// skipped counts the work that each heuristic left out.
-	skipped map[Mechanism]int
-	cuts    []string
+	saved    map[Mechanism]int
+	cuts     []string
 
 	growthsAtStart, growthsSeen int
 	statesAtGrowth              uint32
@@ -119,7 +114,7 @@ type pass struct {
 
 func (s *search) newPass() *pass {
 	s.passes++
-	return &pass{search: s, space: newSpace(s.pad(s.first)), skipped: map[Mechanism]int{},
+	return &pass{search: s, space: newSpace(s.pad(s.first)), saved: map[Mechanism]int{},
 		growthsAtStart: s.growths, growthsSeen: s.growths}
 }
 

@@ -1,0 +1,132 @@
+package explore_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	. "github.com/kcfgtool/kcfgtool/explore"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+func TestLimitsKeepWhatWasFound(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	for cause, opts := range map[string]Options{
+		"limit on states": {MaxStates: 5000},
+		"memory limit":    {MaxMemory: 2 << 20},
+		"context canceled": {ProgressInterval: time.Nanosecond, Progress: func(p Progress) {
+			if p.States > 5000 {
+				cancel()
+			}
+		}},
+	} {
+		t.Run(cause, func(t *testing.T) {
+			own := t.Context()
+			if opts.Progress != nil {
+				own = ctx
+			}
+			result, err := Search(own, race(30), opts)
+			require.NoError(t, err)
+			assert.False(t, result.Complete)
+			assert.Contains(t, result.Cuts[0], cause)
+			require.Greater(t, len(result.Outcomes), 1)
+			assert.Len(t, result.Outcomes[0].Schedule, 60)
+			_, err = result.Graph()
+			assert.NoError(t, err)
+		})
+	}
+}
+
+func TestTheStateLimitIsExact(t *testing.T) {
+	assert.True(t, search(t, tally(3), Options{MaxStates: 8}).Complete)
+	cut := search(t, tally(3), Options{MaxStates: 7})
+	assert.False(t, cut.Complete)
+	assert.Equal(t, 7, cut.Stats.States)
+}
+
+// Wherever a search is stopped, it must give a result that claims no more than is true.
+func TestCancellationAtEveryRun(t *testing.T) {
+	for limit := 0; ; limit++ {
+		ctx, cancel := context.WithCancel(t.Context())
+		runs, sys := 0, race(3)
+		sys.Reconcilers[0].Faults = Faults{Crashes: 1}
+		sys.Invariants = []Invariant{{Name: "count", Check: func(tx *Tx) error {
+			if runs++; runs > limit {
+				cancel()
+			}
+			return map[int]error{2: errors.New("two")}[get(tx, "winner")+get(tx, "r0")]
+		}}}
+		result, err := Search(ctx, sys, Options{})
+		stopped := ctx.Err() != nil
+		cancel()
+		require.NoError(t, err)
+		require.Equal(t, !stopped, result.Complete)
+		_, err = result.FullGraph()
+		require.NoError(t, err)
+		if !stopped {
+			assert.Greater(t, limit, 5)
+			return
+		}
+	}
+}
+
+func TestTheTimeLimitStopsCodeThatHangs(t *testing.T) {
+	release := make(chan struct{})
+	defer close(release)
+	result := search(t, system(loop("hang", func(tx *Tx) {
+		<-release
+		put(tx, "x", 1)
+	})), Options{MaxTime: 20 * time.Millisecond})
+	assert.Equal(t, []string{"the time limit of 20ms was reached"}, result.Cuts)
+}
+
+func TestManyValuesAndManyTasks(t *testing.T) {
+	var sys System
+	for i := range 150 {
+		name := fmt.Sprint("r", i)
+		sys.Reconcilers = append(sys.Reconcilers, loop(name, func(tx *Tx) {
+			if get(tx, "turn") == i {
+				put(tx, name, 1)
+				put(tx, "turn", i+1)
+			}
+		}, fmt.Sprint("r", i-1)))
+		if i > 0 {
+			sys.Reconcilers[i].Pending = nil
+		}
+	}
+	result := search(t, sys, Options{})
+	assert.Equal(t, []int{150}, ends(result, "turn"))
+	assert.Equal(t, 151, result.Stats.States)
+}
+
+func TestInvalidInput(t *testing.T) {
+	ok := loop("r", func(*Tx) {})
+	faulty := func(f Faults) System { return system(Reconciler{Name: "r", Reconcile: ok.Reconcile, Faults: f}) }
+	writes := func(tx *Tx) error { put(tx, "x", 1); return nil }
+	for message, sys := range map[string]System{
+		"no reconcilers":            {},
+		"needs a Name":              system(Reconciler{}),
+		`two reconcilers are named`: system(ok, ok),
+		"negative":                  faulty(Faults{Crashes: -1}),
+		"needs Lags or Restarts":    faulty(Faults{StaleCaches: []StaleCache{{Kind: "Int"}}}),
+		"not an earlier action":     {Reconcilers: []Reconciler{ok}, Actions: []Action{{Name: "a", Do: writes, After: "b"}}},
+		"invariant i: it may only read, but wrote Int x": {Reconcilers: []Reconciler{ok}, Invariants: []Invariant{{Name: "i", Check: writes}}},
+		"reconciler r: gave up":                          system(loop("r", func(tx *Tx) { tx.Abort(errors.New("gave up")) })),
+		"both Match and ID":                              system(loop("r", func(tx *Tx) { tx.List(Selector{ID: "x"}) })),
+		"panic in a Selector": system(loop("r", func(tx *Tx) {
+			tx.List(Selector{ID: "x", Match: func(Key, *term.Term) bool { panic("no") }})
+			put(tx, "x", 1)
+		})),
+	} {
+		_, err := Search(t.Context(), sys, Options{})
+		assert.ErrorContains(t, err, message)
+	}
+	_, err := Search(t.Context(), system(ok), Options{Disable: DuplicateStates})
+	assert.ErrorContains(t, err, "cannot switch off: duplicate states")
+}
