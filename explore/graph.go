@@ -134,7 +134,7 @@ func (m *model) config(s state) *term.Term {
 	var names []string
 	for id := range m.pendingIn(s).all() {
 		if t := m.tasks[id]; t.kind != invariantTask && t.kind != restartTask {
-			names = append(names, t.Task.String())
+			names = append(names, t.String())
 		}
 	}
 	slices.Sort(names)

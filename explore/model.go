@@ -172,7 +172,7 @@ func (m *model) reconcileTask(r *reconciler, key string) *task {
 		return t
 	}
 	t := m.newTask(&task{Task: Task{r.Name, key}, owner: r})
-	t.program = &program{name: "reconciler " + t.Task.String(), owner: r, isReconcile: true, sampler: r.sampler,
+	t.program = &program{name: "reconciler " + t.String(), owner: r, isReconcile: true, sampler: r.sampler,
 		code: func(tx *Tx) verdict { return verdictOf(r.Reconcile(tx, key)) }}
 	r.tasks[key] = t
 	return t

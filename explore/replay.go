@@ -52,7 +52,7 @@ func (m *model) replay(s state, name string) (*move, error) {
 	var possible []string
 	for id := range m.pendingIn(s).all() {
 		t := m.tasks[id]
-		if plain := t.Task.String(); name != plain && !strings.HasPrefix(name, plain+" [") {
+		if plain := t.String(); name != plain && !strings.HasPrefix(name, plain+" [") {
 			if t.kind != invariantTask {
 				possible = append(possible, plain)
 			}

@@ -202,7 +202,7 @@ func (w *world) compile(t *task) *move {
 	}
 	if t != nil {
 		w.setPending(&mv.patches, t.id, false)
-		mv.step = Step{Name: t.Task.String(), Task: t.Task}
+		mv.step = Step{Name: t.String(), Task: t.Task}
 	}
 	for _, u := range w.enqueued {
 		w.setPending(&mv.patches, u.id, true)
