@@ -147,7 +147,7 @@ func (p *pass) expandBatch(from, to uint32) error {
 		filled := false
 		for _, w := range workers {
 			for _, id := range w.gaps {
-				if _, err := p.solo.prepare(p.state(id), false); err != nil {
+				if _, err := p.prepare(p.solo, id, false); err != nil {
 					return err
 				}
 				if err := p.poll(); err != nil {
@@ -163,6 +163,15 @@ func (p *pass) expandBatch(from, to uint32) error {
 	return p.commit(workers)
 }
 
+func (p *pass) prepare(x *expander, id uint32, full bool) (state, error) {
+	runs := p.reconciles()
+	s, err := x.prepare(p.state(id), full)
+	if err == nil && p.reconciles() > runs {
+		err = p.checkRunaway(id)
+	}
+	return s, err
+}
+
 // expandOne expands a single state. If narrow is set, it may drop chosen tasks.
 func (p *pass) expandOne(id uint32, full bool, narrow func(*expander)) error {
 	if p.has(id, diverging) {
@@ -173,7 +182,7 @@ func (p *pass) expandOne(id uint32, full bool, narrow func(*expander)) error {
 	}
 	w := p.workers[0]
 	w.reset(id)
-	s, err := w.prepare(p.state(id), full)
+	s, err := p.prepare(&w.expander, id, full)
 	if err != nil {
 		return err
 	}

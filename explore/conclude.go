@@ -212,7 +212,7 @@ func (p *pass) addFindings(r *Result, loops []*loop) error {
 		return err
 	}
 	divergences, err := p.divergenceFindings()
-	r.Findings = slices.Concat(r.Findings, cycles, divergences)
+	r.Findings = slices.Concat(r.Findings, cycles, divergences, p.runaway)
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.Problem, b.Problem), cmp.Compare(len(a.Schedule), len(b.Schedule)))
 	})

@@ -29,14 +29,8 @@ type route struct {
 
 // improve prefers the latest pass, in which ids mean something, and then the shortest path.
 func (r *route) improve(p *pass, id uint32) bool {
-	if r.pass == p.passes {
-		steps := 0
-		for at := id; at != 0; at = p.node(at).parent {
-			steps++
-		}
-		if steps+1 >= len(r.path) {
-			return false
-		}
+	if r.pass == p.passes && p.depth(id)+1 >= len(r.path) {
+		return false
 	}
 	r.path, r.pass = p.path(id), p.passes
 	return true

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -129,4 +130,27 @@ func TestInvalidInput(t *testing.T) {
 	}
 	_, err := Search(t.Context(), system(ok), Options{Disable: DuplicateStates})
 	assert.ErrorContains(t, err, "cannot switch off: duplicate states")
+}
+
+func TestASystemThatGrowsForEverIsStopped(t *testing.T) {
+	sys := system(retrying("spawn", func(tx *Tx) (Requeue, error) {
+		n := len(tx.List(Selector{}))
+		put(tx, fmt.Sprint("job", n), 1)
+		return Requeue{Again: n != 60}, nil
+	}))
+	sys.Invariants = []Invariant{{Name: "one job", Check: func(tx *Tx) error {
+		if n := len(tx.List(Selector{})); n > 1 {
+			return fmt.Errorf("there are %d", n)
+		}
+		return nil
+	}}}
+	result := search(t, sys, Options{})
+	require.Equal(t, []Problem{Divergence, Violation, Incomplete}, result.Problems())
+	assert.Equal(t, "spawn has written something new 50 times in one schedule", result.Findings[0].Message)
+	assert.Len(t, result.Findings[1].Schedule, 2)
+	assert.Equal(t, 1, strings.Count(result.String(), "violation: one job"))
+	_, err := result.Graph()
+	require.NoError(t, err)
+
+	assert.Equal(t, []Problem{Violation}, search(t, sys, Options{MaxNovelWrites: 100}).Problems())
 }

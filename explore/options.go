@@ -30,6 +30,10 @@ type Options struct {
 	// MaxMemory ends the search when it has added this many bytes to the heap.
 	// The default is 4 GiB.
 	MaxMemory int64
+	// MaxNovelWrites ends the search, with a Divergence, when one reconcile has
+	// written something new this many times in a schedule without time passing.
+	// It stops systems that grow for ever. The default is 50.
+	MaxNovelWrites int
 	// TimeAdvances is how often the clock may move in one schedule. The default
 	// is 8, and a negative number means never.
 	TimeAdvances int
@@ -115,7 +119,7 @@ func (o *Options) validate() error {
 	if fixed := o.Disable &^ (NoPruning | memoMechanisms); fixed != 0 {
 		return fmt.Errorf("Options.Disable cannot switch off: %s", fixed)
 	}
-	if min(o.AgreeingOrderings, o.MaxOrderings, o.BreakAfter, o.MaxStates, o.Workers) < 0 || o.MaxTime < 0 || o.MaxMemory < 0 {
+	if min(o.AgreeingOrderings, o.MaxOrderings, o.BreakAfter, o.MaxStates, o.MaxNovelWrites, o.Workers) < 0 || o.MaxTime < 0 || o.MaxMemory < 0 {
 		return errors.New("a limit in Options is negative")
 	}
 	return nil

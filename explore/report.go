@@ -13,7 +13,7 @@ import (
 // How much of a result the report shows.
 const (
 	shownOutcomes = 6
-	shownFindings = 3 // of each problem
+	shownFindings = 5 // of each problem
 	shownFields   = 30
 	shownRunes    = 100
 )
@@ -87,27 +87,32 @@ func (p *printer) heading(format string, args ...any) {
 }
 
 func (p *printer) findings(findings []Finding) {
-	total, shown := map[Problem]int{}, map[Problem]int{}
-	for _, f := range findings {
-		total[f.Problem]++
+	shown, hidden, seen := map[Problem]int{}, map[Problem]int{}, map[string]bool{}
+	for i, f := range findings {
+		// One invariant or reconcile often fails in many ways, of which the first is the shortest.
+		if source := string(f.Problem) + join(f.Tasks); !seen[source] && shown[f.Problem] < shownFindings {
+			seen[source] = true
+			shown[f.Problem]++
+			p.finding(f)
+		} else {
+			hidden[f.Problem]++
+		}
+		if n := hidden[f.Problem]; n > 0 && (i+1 == len(findings) || findings[i+1].Problem != f.Problem) {
+			p.heading("%s: %d more in Result.Findings", f.Problem, n)
+		}
 	}
-	for _, f := range findings {
-		if shown[f.Problem]++; shown[f.Problem] > shownFindings {
-			if shown[f.Problem] == total[f.Problem] {
-				p.heading("%s: %d more", f.Problem, total[f.Problem]-shownFindings)
-			}
-			continue
-		}
-		p.heading("%s: %s", f.Problem, f.Message)
-		p.steps(1, 1, f.Schedule)
-		if len(f.Cycle) > 0 {
-			p.line(1, "and then, again and again:")
-			p.steps(1, len(f.Schedule)+1, f.Cycle)
-		}
-		p.replay(append(f.Schedule.Names(), f.Cycle.Names()...))
-		for line := range strings.Lines(f.Stack) {
-			p.line(2, "%s", strings.ReplaceAll(strings.TrimRight(line, "\n"), "\t", "  "))
-		}
+}
+
+func (p *printer) finding(f Finding) {
+	p.heading("%s: %s", f.Problem, f.Message)
+	p.steps(1, 1, f.Schedule)
+	if len(f.Cycle) > 0 {
+		p.line(1, "and then, again and again:")
+		p.steps(1, len(f.Schedule)+1, f.Cycle)
+	}
+	p.replay(append(f.Schedule.Names(), f.Cycle.Names()...))
+	for line := range strings.Lines(f.Stack) {
+		p.line(2, "%s", strings.ReplaceAll(strings.TrimRight(line, "\n"), "\t", "  "))
 	}
 }
 

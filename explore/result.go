@@ -70,7 +70,8 @@ const (
 	Livelock Problem = "livelock"
 	// MayNotConverge is a cycle with a way out.
 	MayNotConverge Problem = "may not converge"
-	// Divergence is a state that repeats but for what System.Shape drops.
+	// Divergence is a state that repeats but for what System.Shape drops, or a
+	// reconcile that has reached Options.MaxNovelWrites.
 	Divergence Problem = "suspected divergence"
 	// AlwaysWrites is a reconcile that writes whenever time has passed.
 	AlwaysWrites Problem = "always writes"

@@ -99,8 +99,10 @@ type pass struct {
 	*space
 	expansions, duplicates, lineages int
 	// notable lists the states that have converged or have findings.
-	notable     []uint32
-	divergences []divergence
+	notable      []uint32
+	divergences  []divergence
+	runaway      []Finding
+	checkedDepth int
 	// ownFates holds the outcome of each converged state.
 	ownFates map[uint32]fate
 	saved    map[Mechanism]int

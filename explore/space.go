@@ -102,6 +102,13 @@ func (sp *space) widen(width int) {
 	sp.width = width
 }
 
+func (sp *space) depth(id uint32) (steps int) {
+	for ; id != 0; id = sp.node(id).parent {
+		steps++
+	}
+	return steps
+}
+
 // path returns copies of the states from the first to the given one.
 func (sp *space) path(id uint32) []state {
 	path := []state{slices.Clone(sp.state(id))}
