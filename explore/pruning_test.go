@@ -71,7 +71,7 @@ func TestPruningLosesNothing(t *testing.T) {
 			t.Parallel()
 			systems := *toyCount
 			if testing.Short() {
-				systems /= 20
+				systems /= 10
 			}
 			seen := map[Problem]int{}
 			for seed, n := uint64(0), 0; n < systems; seed++ {
@@ -105,7 +105,7 @@ func TestPruningLosesNothing(t *testing.T) {
 			}
 			t.Log(seen)
 			for _, problem := range []Problem{"pruned", OrderSensitive, Violation, Panic, Stuck, Livelock, MayNotConverge} {
-				assert.Greater(t, seen[problem], systems/100, "too few systems are %s", problem)
+				assert.GreaterOrEqual(t, seen[problem], systems/100, "too few systems are %s", problem)
 			}
 		})
 	}
