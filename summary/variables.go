@@ -47,7 +47,7 @@ func ruleVariables(bound term.Vars, body *term.Term, requires, ensures []*term.T
 
 // countUses tells the variables that occur once from those that occur more often.
 func countUses(roots []*term.Term) map[string]int {
-	uses, visits := map[string]int{}, map[*term.Term]int{}
+	uses, visits := map[string]int{}, make(map[*term.Term]int, 512)
 	var visit func(terms []*term.Term)
 	visit = func(terms []*term.Term) {
 		for _, t := range terms {

@@ -20,7 +20,7 @@ func (p *Printer) Lines(t *Term) iter.Seq[string] {
 
 func (p *Printer) block(t *Term, indent string, need level, yield func(string) bool) bool {
 	if !t.IsCell() {
-		return yield(indent + p.line(t, need))
+		return yield(p.indented(t, indent, need))
 	}
 	open := Printable(t.name)
 	inner, end := indent+"  ", "</"+open[1:]
@@ -64,6 +64,30 @@ func (p *Printer) block(t *Term, indent string, need level, yield func(string) b
 		}
 	}
 	return yield(indent + end)
+}
+
+type placement struct {
+	term   *Term
+	indent string
+	need   level
+}
+
+// indented remembers a few long lines: each state of a proof repeats the program.
+func (p *Printer) indented(t *Term, indent string, need level) string {
+	const mostRemembered = 32
+	place := placement{t, indent, need}
+	line, known := p.longLines[place]
+	if known {
+		return line
+	}
+	line = indent + p.line(t, need)
+	if len(line) > 20*lineWidth {
+		if p.longLines == nil || len(p.longLines) == mostRemembered {
+			p.longLines = map[placement]string{}
+		}
+		p.longLines[place] = line
+	}
+	return line
 }
 
 // entries returns the items of a sequence or the parts of a standard collection.

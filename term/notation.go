@@ -33,10 +33,7 @@ const (
 	boolLevel
 	notLevel
 	compareLevel
-	bitOrLevel
-	bitXorLevel
-	bitAndLevel
-	shiftLevel
+	bitLevel
 	sumLevel
 	productLevel
 	powerLevel
@@ -71,7 +68,7 @@ type labelUse struct {
 }
 
 // builtinNotations follows the priorities of K's prelude, and adds parentheses
-// where those surprise: K gives andBool and orBool the same one.
+// where those surprise: around bit operators, and between andBool and orBool.
 var builtinNotations = func() map[labelUse]*notation {
 	table := map[labelUse]*notation{}
 	add := func(label, template string, own level, nests nesting, needs ...level) {
@@ -82,14 +79,11 @@ var builtinNotations = func() map[labelUse]*notation {
 			add("_"+operator+"_", "? "+operator+" ?", own, nests, left, right)
 		}
 	}
-	for own, operators := range map[level]string{
-		productLevel: "*Int /Int %Int divInt modInt", sumLevel: "+Int -Int", shiftLevel: "<<Int >>Int",
-		bitAndLevel: "&Int", bitXorLevel: "xorInt", bitOrLevel: "|Int",
-	} {
-		infix(operators, own, own, own+1, 0)
-	}
+	infix("*Int /Int %Int divInt modInt", productLevel, productLevel, powerLevel, 0)
+	infix("+Int -Int", sumLevel, sumLevel, productLevel, 0)
+	infix("<<Int >>Int &Int xorInt |Int", bitLevel, closedLevel, closedLevel, nestsLeft)
 	infix("^Int", powerLevel, closedLevel, closedLevel, 0)
-	infix("<Int <=Int >Int >=Int ==Int =/=Int ==K =/=K", compareLevel, bitOrLevel, bitOrLevel, 0)
+	infix("<Int <=Int >Int >=Int ==Int =/=Int ==K =/=K", compareLevel, sumLevel, sumLevel, 0)
 	infix("andBool orBool andThenBool orElseBool xorBool", boolLevel, notLevel, notLevel, nestsLeft|nestsRight)
 	infix("impliesBool", boolLevel, notLevel, notLevel, 0)
 	infix("==Bool =/=Bool", boolLevel, closedLevel, closedLevel, 0)

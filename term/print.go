@@ -21,6 +21,7 @@ const LongToken = 80
 
 // Printer writes terms in K syntax, with control characters escaped. The zero
 // value is ready, and cuts nothing. It is not safe for concurrent use.
+// Of its settings, only MaxLen may change between calls of Line.
 type Printer struct {
 	// Syntax, if set, gives the productions of a definition's labels.
 	Syntax Syntax
@@ -31,6 +32,7 @@ type Printer struct {
 	Source bool
 
 	notations map[labelUse]*notation
+	longLines map[placement]string
 	out       []byte
 }
 
@@ -41,9 +43,6 @@ func (p *Printer) Line(t *Term) string { return p.line(t, anyLevel) }
 func (p *Printer) Conjunct(t *Term) string { return p.line(t, notLevel) }
 
 func (p *Printer) line(t *Term, need level) string {
-	if t.kind == KToken && p.MaxToken <= 0 && p.MaxLen <= 0 {
-		return Printable(t.name) // often a whole program, not worth copying
-	}
 	p.out = p.out[:0]
 	p.operand(t, need)
 	if p.MaxLen > 0 && utf8.RuneCount(p.out) > p.MaxLen {

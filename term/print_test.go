@@ -26,6 +26,8 @@ func TestString(t *testing.T) {
 		"X <Int Y":                                 term.Holds(less),
 		"notBool (X <Int Y)":                       term.Equals(less, term.False),
 		"{ X #Equals Y +Int Z }":                   term.Equals(x, f("_+Int_", y, z)),
+		"{ X #Equals Y } #Implies X <Int Y":        term.Implies(term.Equals(x, y), term.Holds(less)),
+		"((X +Int Y) >>Int Z >>Int Z) ==Int X":     f("_==Int_", f("_>>Int_", f("_>>Int_", f("_+Int_", x, y), z), z), x),
 		"X <Int Y #And #Not(Y ==Int Z) #And #Top":  term.And(term.Holds(less), term.Not(term.Holds(same)), term.Top),
 		"(X #Or Y) #Implies (X #And Y)":            term.Implies(term.Or(x, y), term.And(x, y)),
 		"(#Exists X . X <Int Y) #And #Ceil(Z)":     term.And(f("#Exists", x, term.Holds(less)), f("#Ceil", z)),
@@ -76,12 +78,15 @@ func TestPrintSource(t *testing.T) {
 func TestLines(t *testing.T) {
 	long := term.Var(strings.Repeat("L", 95), "")
 	entry := func(key int, value *term.Term) *term.Term { return term.Apply("_|->_", term.Int(key), value) }
+	item := func(n int) *term.Term { return term.Apply("SetItem", term.Int(n)) }
 	config := term.Apply("<top>",
+		term.Apply("<set>", term.Apply("_Set_", item(1), term.Apply("_Set_", item(2), long))),
 		term.Apply("<k>", term.Seq(term.Rewrite(long, term.Seq()), term.Int(2))),
 		term.Apply("<mem>", term.Apply("_Map_", entry(1, long), entry(2, term.True))),
 		term.Apply("<all>", term.Apply("_OneCellMap_", term.Apply("<one>", term.Int(1)), term.Var("REST", ""))))
 	assert.Equal(t, []string{
 		"<top>",
+		"  <set>", "    SetItem(1) SetItem(2)", "    " + long.Name(), "  </set>",
 		"  <k>", "    (" + long.Name() + " => .K)", "    ~> 2", "  </k>",
 		"  <mem>", "    1 |-> " + long.Name(), "    2 |-> true", "  </mem>",
 		"  <all>", "    <one> 1 </one>", "    REST", "  </all>",

@@ -194,6 +194,15 @@ func TestBrowserShowsUsersTextAsItIs(t *testing.T) {
 	assert.Empty(t, b.texts("img"))
 }
 
+func TestBrowserOpensDeeplyNestedCells(t *testing.T) {
+	deep := term.Int(1)
+	for range term.MaxDepth - 2 {
+		deep = cell("c", deep)
+	}
+	b := open(t, pageOf(t, chainOf(state(deep))))
+	assert.NotEmpty(t, b.texts("#details .cells summary"))
+}
+
 func TestBrowserOpensAGraphWithNoNodes(t *testing.T) {
 	b := open(t, pageOf(t, proof.FromGraph(kcfg.New())))
 	b.click(`[title="Show the whole graph"]`)
@@ -269,8 +278,9 @@ func TestBrowserDrawsTheDemo(t *testing.T) {
 	}
 }
 
-// BenchmarkOpen times a page from navigation until it is drawn.
-func BenchmarkOpen(b *testing.B) {
+// BenchmarkPage times a page from navigation until it is drawn, and the slowest
+// frame: the one with the whole graph in sight.
+func BenchmarkPage(b *testing.B) {
 	for name, p := range map[string]*proof.Proof{
 		"largest": load(b, largestRealProof(b)),
 		"5000":    splitting(5001, rand.New(rand.NewPCG(1, 2)).IntN),
@@ -280,6 +290,11 @@ func BenchmarkOpen(b *testing.B) {
 			for b.Loop() {
 				browser.do(chromedp.Navigate(browser.url))
 			}
+			b.ReportMetric(eval[float64](browser, `(async () => {
+				const start = performance.now();
+				for (let i = 0; i < 20; i++) { graphs[0].fit(0); await new Promise(requestAnimationFrame); }
+				return (performance.now() - start) / 20;
+			})()`), "ms/frame")
 		})
 	}
 }

@@ -49,7 +49,7 @@ func (d *describer) contrast(a, b *term.Term) (string, string) {
 			}
 			return t
 		})
-		printer.Source = true
+		printer = term.Printer{Syntax: d.Definition, MaxLen: longestValue, Source: true}
 		left, right = printer.Line(sorted(a)), printer.Line(sorted(b))
 	}
 	start := 0

@@ -27,13 +27,14 @@ function code(text, other) {
 
 function leafText(ref) { return typeof data.values[ref] === 'number' ? data.texts[data.values[ref]] : undefined; }
 
-function valueView(ref, otherRef) {
+function valueView(ref, otherRef, depth = 0) {
   if (ref < 0) return el('i', {}, 'absent');
   const value = data.values[ref];
   if (!Array.isArray(value)) return code(leafText(ref), leafText(otherRef));
   return el('div', {className: 'fields'}, value.map(([name, part]) => {
     const title = el('span', {className: 'name'}, data.texts[name]);
-    return Array.isArray(data.values[part]) ? disclosure(title, () => valueView(part), value.length < 30) : el('div', {}, title, valueView(part));
+    const open = value.length < 30 && depth < 12;
+    return Array.isArray(data.values[part]) ? disclosure(title, () => valueView(part, undefined, depth + 1), open) : el('div', {}, title, valueView(part));
   }));
 }
 

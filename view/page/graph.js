@@ -4,6 +4,7 @@
 const ZOOM = {overview: 0.04, cards: 0.3, readable: 0.5, most: 2};
 const MARGIN = 18;
 const COVERS_DRAWN = 6; // more covers into one node are only hinted at
+const ARROWS_CURVED = 600; // more arrows in sight are drawn as plain lines
 const WIDE_FAN = 16; // a node with more branches starts folded
 const TONES = ['failing', 'pending', 'vacuous', 'refuted', 'bounded', 'target', 'init'];
 
@@ -207,13 +208,15 @@ class Graph {
     const color = name => colors[name] ??= style.getPropertyValue('--' + name);
     const world = new DOMMatrix([zoom, 0, 0, rowZoom, x, y]);
     pen.scale(scale, scale);
-    const inSight = [];
+    const inSight = [], arrows = [];
     for (const row of this.rows) {
       for (const node of row) {
         if (node.y > sight.top && node.y < sight.bottom && node.x > sight.left && node.x < sight.right) inSight.push(node);
-        for (const arrow of openArrows(node)) if (crosses(arrow, sight)) drawArrow(pen, arrow, world, color(arrow.kind));
+        for (const arrow of openArrows(node)) if (crosses(arrow, sight)) arrows.push(arrow);
       }
     }
+    if (arrows.length > ARROWS_CURVED && zoom < ZOOM.cards) sketchArrows(pen, arrows, world, color('edge'));
+    else for (const arrow of arrows) drawArrow(pen, arrow, world, color(arrow.kind));
     if (zoom < ZOOM.cards) for (const node of inSight) drawBox(pen, node, world, color);
     this.placeCards(zoom < ZOOM.cards ? [] : inSight);
   }

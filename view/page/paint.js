@@ -7,7 +7,7 @@ function crosses({from, to}, sight) {
 
 // drawBox stands in for a card that would be too small to read.
 function drawBox(pen, node, world, color) {
-  const least = node === selected || node.matches ? 5 : 1.5, {x, y} = world.transformPoint(node);
+  const least = node === selected || node.matches ? 5 : 1.5, x = world.e + node.x * world.a, y = world.f + node.y * world.d;
   const width = Math.max(CARD.width * world.a, least), height = Math.max(CARD.height * world.d, least);
   pen.fillStyle = color(node.matches ? 'match' : node.tone);
   pen.fillRect(x - width / 2, y, width, height);
@@ -18,6 +18,16 @@ function drawBox(pen, node, world, color) {
   if (width < 22 || height < 8) return;
   Object.assign(pen, {fillStyle: color('paper'), font: `bold ${Math.min(height, 12)}px sans-serif`, textAlign: 'center', textBaseline: 'middle'});
   pen.fillText(node.id + (node.folded ? ' +' : ''), x, y + height / 2 + 1, width);
+}
+
+function sketchArrows(pen, arrows, {a: zoom, d: rowZoom, e: left, f: top}, color) {
+  Object.assign(pen, {strokeStyle: color, lineWidth: 0.5});
+  for (const {from, to} of arrows.filter(arrow => !isHint(arrow))) {
+    pen.beginPath();
+    pen.moveTo(left + from.x * zoom, top + (from.y + CARD.height) * rowZoom);
+    pen.lineTo(left + to.x * zoom, top + to.y * rowZoom);
+    pen.stroke();
+  }
 }
 
 function drawArrow(pen, arrow, world, color) {
