@@ -225,6 +225,8 @@ func TestBrowserCopesWith5000Nodes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := open(t, pageOf(t, p))
+			assert.Greater(t, eval[float64](b, `graphs[0].camera.zoom`), 0.15, "the page opens close enough to read ids")
+			b.click(`[title="Unfold everything"]`)
 			assert.Equal(t, 5001, eval[int](b, `graphs[0].rows.flat().length`))
 			assert.Zero(t, eval[int](b, overlaps))
 			b.click(`[title="Fold every branch point"]`)
@@ -291,6 +293,7 @@ func BenchmarkPage(b *testing.B) {
 				browser.do(chromedp.Navigate(browser.url))
 			}
 			b.ReportMetric(eval[float64](browser, `(async () => {
+				graphs[0].foldAll(false);
 				const start = performance.now();
 				for (let i = 0; i < 20; i++) { graphs[0].fit(0); await new Promise(requestAnimationFrame); }
 				return (performance.now() - start) / 20;

@@ -20,30 +20,33 @@ type Details struct {
 	Deltas [][2]kcfg.NodeID
 }
 
-func (details Details) check(p *proof.Proof) error {
+// write checks all that was asked for before it writes anything.
+func (details Details) write(w io.Writer, p *proof.Proof, options Options, format func(*describer, *lineWriter, Details)) error {
+	d, err := newDescriber(p, options)
+	if err != nil {
+		return err
+	}
 	ids := slices.Clone(details.Nodes)
 	for _, pair := range details.Deltas {
 		ids = append(ids, pair[:]...)
 	}
 	for _, id := range ids {
-		if p.Graph != nil && p.Graph.Node(id) == nil {
+		if p.Graph.Node(id) == nil {
 			return fmt.Errorf("%q has no node %d", p.ID, id)
 		}
 	}
-	return nil
+	out := newLineWriter(w)
+	format(d, out, details)
+	return out.finish()
 }
 
 // Text writes a proof as a tree, and then the details. It writes as it goes, and
 // holds only the states of the branch points above the node that it is at.
 func Text(w io.Writer, p *proof.Proof, details Details, options Options) error {
-	d, err := newDescriber(p, options)
-	if err == nil {
-		err = details.check(p)
-	}
-	if err != nil {
-		return err
-	}
-	out := newLineWriter(w)
+	return details.write(w, p, options, (*describer).writeText)
+}
+
+func (d *describer) writeText(out *lineWriter, details Details) {
 	d.writeTree(out)
 	for _, id := range details.Nodes {
 		state := readOr(out, d.state, id)
@@ -60,7 +63,6 @@ func Text(w io.Writer, p *proof.Proof, details Details, options Options) error {
 		out.line(fmt.Sprintf("\nState Delta %d => %d:\n", pair[0], pair[1]))
 		delta.write(out)
 	}
-	return out.finish()
 }
 
 // readOr returns what read gives, and leaves an error with the writer.
@@ -154,14 +156,11 @@ func (d *describer) node(id kcfg.NodeID) (shownNode, error) {
 
 // JSON writes what Text does as one JSON object, with terms as K text.
 func JSON(w io.Writer, p *proof.Proof, details Details, options Options) error {
-	d, err := newDescriber(p, options)
-	if err == nil {
-		err = details.check(p)
-	}
-	if err != nil {
-		return err
-	}
-	out := newLineWriter(w)
+	return details.write(w, p, options, (*describer).writeJSON)
+}
+
+func (d *describer) writeJSON(out *lineWriter, details Details) {
+	p := d.proof
 	out.line(`{"id": `, jsonText(out, p.ID), `, "status": `, jsonText(out, p.Status()), `, "nodes": [`)
 	writeJSONItems(out, d.graph.IDs(), d.node)
 	out.line(`], "states": [`)
@@ -169,7 +168,6 @@ func JSON(w io.Writer, p *proof.Proof, details Details, options Options) error {
 	out.line(`], "deltas": [`)
 	writeJSONItems(out, details.Deltas, d.delta)
 	out.line(`]}`)
-	return out.finish()
 }
 
 func writeJSONItems[K, V any](out *lineWriter, keys []K, read func(K) (V, error)) {

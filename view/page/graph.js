@@ -5,6 +5,7 @@ const ZOOM = {overview: 0.04, cards: 0.3, readable: 0.5, most: 2};
 const MARGIN = 18;
 const COVERS_DRAWN = 6; // more covers into one node are only hinted at
 const ARROWS_CURVED = 600; // more arrows in sight are drawn as plain lines
+const WIDE_ROW = 64; // a graph with a wider row starts with only its top unfolded
 const WIDE_FAN = 16; // a node with more branches starts folded
 const TONES = ['failing', 'pending', 'vacuous', 'refuted', 'bounded', 'target', 'init'];
 
@@ -54,7 +55,12 @@ class Graph {
       forwardOrder([node]);
     }
     this.rows = layOut(this.nodes, this.roots);
-    for (const node of this.nodes) Object.assign(node, {parent: node.above, folded: node.row > 0 && node.arrows.length > WIDE_FAN});
+    const tooWide = this.rows.some(row => row.length > WIDE_ROW);
+    const lastOpen = tooWide ? this.rows.findIndex(row => row.length > WIDE_ROW / 8) - 2 : Infinity;
+    for (const node of this.nodes) {
+      node.parent = node.above;
+      node.folded = node.row > 0 && node.arrows.length > (node.row > lastOpen ? 1 : WIDE_FAN);
+    }
     this.rows = layOut(this.nodes, this.roots);
   }
 

@@ -46,10 +46,11 @@ function drawArrow(pen, arrow, world, color) {
     line.bezierCurveTo(from.x, bend + gap * level, to.x, bend + gap * (level - 0.25), to.x, bend + gap * (level + 0.22));
     line.lineTo(to.x, to.y - 6);
   } else {
-    const side = CARD.width / 2, outside = Math.max(from.x, to.x) + side + 60;
-    tip = {x: to.x + side, y: to.y + CARD.height * 0.3, dx: -1, dy: 0};
+    // Go back up on the side that faces away from the target.
+    const away = from.x < to.x ? -1 : 1, side = away * CARD.width / 2, outside = from.x + side + away * 70;
+    tip = {x: to.x + side, y: to.y + CARD.height * 0.3, dx: -away, dy: 0};
     line.moveTo(from.x + side, from.y + CARD.height * 0.7);
-    line.bezierCurveTo(outside, from.y + CARD.height, outside, tip.y, tip.x + 6, tip.y);
+    line.bezierCurveTo(outside, from.y + CARD.height, outside, tip.y, tip.x + 6 * away, tip.y);
   }
   head.moveTo(tip.x, tip.y);
   for (const wing of [-4.5, 4.5]) head.lineTo(tip.x - 8 * tip.dx + wing * tip.dy, tip.y - 8 * tip.dy + wing * tip.dx);
