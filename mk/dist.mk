@@ -12,7 +12,7 @@ dist: venv ## Build the static binaries and the wheel into dist/
 		tar -czf dist/$$name.tar.gz -C dist $$name; \
 		rm -r dist/$$name; \
 	done
-	$(VENV)/bin/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist ./python
+	"$(KCFG_PYTHON)" -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist ./python
 
 test-install: dist ## Install outside the checkout, from dist/ and from a git URL, and use each interface
 	go test -tags install -count=1 ./internal/install

@@ -2,6 +2,7 @@ package term
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kcfgtool/kcfgtool/internal/jsoncursor"
@@ -108,7 +109,7 @@ func (d *Decoder) newTerm(c *jsoncursor.Cursor) *Term {
 		lhs, rhs, pattern, alias *Term
 		index                    = -1
 	)
-	base := len(d.args)
+	base, refsBefore := len(d.args), d.refs
 	defer func() { d.args = d.args[:base] }()
 	for key := range c.Fields {
 		switch string(key) {
@@ -151,6 +152,9 @@ func (d *Decoder) newTerm(c *jsoncursor.Cursor) *Term {
 		return Token(*token, sort)
 	case kind == "KVariable" && name != nil:
 		return Var(*name, sort)
+	case kind == "KSequence" && d.refs > refsBefore && slices.ContainsFunc(items, func(t *Term) bool { return t.kind == KSequence }):
+		// Splicing copies, so a few references could fill the memory.
+		c.Failf("a sequence that refers to shared terms may not hold a sequence")
 	case kind == "KSequence" && hasItems:
 		return Seq(items...)
 	case kind == "KRewrite" && lhs != nil && rhs != nil:

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kcfgtool/kcfgtool/internal/jsoncursor"
+	"github.com/kcfgtool/kcfgtool/internal/sketch"
 	"github.com/kcfgtool/kcfgtool/internal/testenv"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/pushdown"
@@ -50,6 +51,23 @@ func TestTheClientGetsEachNodeAndEachQuestionOnce(t *testing.T) {
 		assert.NotEmpty(t, asked)
 		assert.JSONEq(t, string(marshal(t, want.Proof.Graph)), string(got.KCFG))
 	}
+}
+
+func TestEqualStatesAreAskedAboutOnce(t *testing.T) {
+	graph := sketch.Proof(`
+		1 {pc: 0, x: X}
+		1 splits 3 if X < 0
+		1 splits 4 if X == 0
+		1 splits 5 if X > 0
+		3 -1-> 6 {pc: 1} only if X < 9
+		4 -1-> 7 {pc: 2} only if X < 9
+		5 -1-> 8 {pc: 1} only if X < 9`).Graph
+	var asked [][2]kcfg.NodeID
+	resultOf[transformed](connect(t, Options{}), "pushdown", object{"proof": graph, "mergeable": true}, func(q question) bool {
+		asked = append(asked, [2]kcfg.NodeID{q.A, q.B})
+		return false
+	})
+	assert.Equal(t, [][2]kcfg.NodeID{{6, 7}, {6, 8}}, asked)
 }
 
 // askedBy starts a request, and returns its first question.

@@ -21,6 +21,8 @@ import (
 	"github.com/kcfgtool/kcfgtool/internal/sketch"
 	"github.com/kcfgtool/kcfgtool/internal/testenv"
 	"github.com/kcfgtool/kcfgtool/smt"
+	"github.com/kcfgtool/kcfgtool/transform"
+	"github.com/kcfgtool/kcfgtool/verify"
 )
 
 func TestABadRequestFailsAlone(t *testing.T) {
@@ -75,6 +77,12 @@ func TestAPanicFailsAlone(t *testing.T) {
 func TestAMissingZ3HasItsOwnCode(t *testing.T) {
 	c := connect(t, Options{Solver: smt.Options{Path: filepath.Join(t.TempDir(), "z3")}})
 	assert.Equal(t, codeNoSolver, c.call("pushdown", object{"proof": demo}).Error.Code)
+}
+
+func TestAnUnprovedResultComesWithItsVerification(t *testing.T) {
+	err := rpcError(&transform.UnprovedError{Result: &verify.Result{Obligations: 2}})
+	assert.Equal(t, codeUnproved, jrpc2.ErrorCode(err))
+	assert.Contains(t, string(marshal(t, err)), `"data":{"verdict":"undecided","obligations":2`)
 }
 
 func TestALongLineIsPassedOver(t *testing.T) {

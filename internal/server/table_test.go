@@ -86,6 +86,7 @@ func TestReferencesCannotStandForTooMuch(t *testing.T) {
 	for cause, terms := range map[string]json.RawMessage{
 		"larger than the limit of 1024 MiB":     tower(200, apply+`[%[1]s,%[1]s]}`),
 		"deeper than the limit of 10000 levels": tower(term.MaxDepth, apply+`[%s]}`),
+		"may not hold a sequence":               tower(20, `{"node":"KSequence","items":[%[1]s,%[1]s]}`),
 		"an earlier shared term":                []byte("[" + reference(0) + "]"),
 	} {
 		refusal := c.call("check", object{"proof": demo, "terms": terms}).Error
