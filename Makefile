@@ -25,11 +25,11 @@ test: test-go test-python ## Run the tests; those on real proofs need KCFG_CORPU
 
 .PHONY: test-go
 test-go: venv
-	go test $(GOTESTFLAGS) ./...
+	go test ./...
 
 .PHONY: test-race
 test-race: venv ## Run the Go tests, shortened, under the race detector
-	go test -race -short $(GOTESTFLAGS) ./...
+	go test -race -short ./...
 
 .PHONY: lint
 lint: lint-go lint-python lint-bench ## Run golangci-lint, ruff and mypy

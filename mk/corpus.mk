@@ -13,4 +13,4 @@ corpus: $(if $(KCFG_CORPUS),,.tools/corpus)
 
 .PHONY: test-corpus
 test-corpus: venv corpus ## Take the swapvm proofs through every command and through pyk
-	KCFG_CORPUS="$(CORPUS)" go test -tags corpus $(GOTESTFLAGS) -count=1 -run TestSwapVMAgreesWithPyk ./cmd/kcfgtool
+	KCFG_CORPUS="$(CORPUS)" go test -tags corpus -count=1 -run TestSwapVMAgreesWithPyk ./cmd/kcfgtool

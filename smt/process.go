@@ -60,7 +60,7 @@ func (p *process) kill() {
 	p.in.Close()
 	p.out.Close()
 	_ = p.cmd.Process.Kill()
-	go func() { _ = p.cmd.Wait() }()
+	_ = p.cmd.Wait()
 }
 
 // check returns "sat", "unsat" or "unknown" for a script of declarations and assertions.
