@@ -114,7 +114,7 @@ func TestOutlineRecoversConditions(t *testing.T) {
 		Merged json.RawMessage `json:"merged_edges"`
 	}
 	path := testenv.Case("merged_by_pyk")
-	require.NoError(t, json.Unmarshal([]byte(testenv.Files(t, path)["."]), &original))
+	require.NoError(t, json.Unmarshal([]byte(testenv.Read(t, path)), &original))
 	dir := saved(t, load(t, path))
 	testenv.Edit(t, filepath.Join(dir, "kcfg/kcfg.json"), `"merged_edges"`, `"merged_edges":`+string(original.Merged)+`,"ours"`)
 

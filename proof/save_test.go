@@ -99,7 +99,7 @@ func TestAFileKeepsItsForm(t *testing.T) {
 		require.NoError(t, p.SaveFile(path, proof.SaveOptions{}))
 		require.NoError(t, withoutNode3(load(t, path), 2).SaveInPlace())
 		assert.Equal(t, []kcfg.NodeID{1, 2, 4}, load(t, path).Graph.IDs())
-		_, err := kcfg.Parse([]byte(testenv.Files(t, path)["."]))
+		_, err := kcfg.Parse([]byte(testenv.Read(t, path)))
 		assert.Equal(t, wrapped, err != nil)
 	}
 }

@@ -47,7 +47,7 @@ func askPyk(t *testing.T, edit func(*summary.Module), proofs ...*proof.Proof) []
 			testenv.Write(t, files[len(files)-1], string(text))
 		}
 	}
-	script := testenv.Files(t, filepath.Join("testdata", "same_as_pyk.py"))["."]
+	script := testenv.Read(t, filepath.Join("testdata", "same_as_pyk.py"))
 	lines := strings.Split(strings.TrimSpace(string(testenv.Python(t, script, files...))), "\n")
 	require.Len(t, lines, len(proofs))
 	return lines

@@ -7,8 +7,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/verify"
 )
 
-func init() { register(newCheckCommand) }
-
 func newCheckCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check PROOF",

@@ -7,8 +7,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/view"
 )
 
-func init() { register(newDotCommand) }
-
 func newDotCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "dot PROOF",

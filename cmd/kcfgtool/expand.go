@@ -6,8 +6,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/pushdown"
 )
 
-func init() { register(newExpandCommand) }
-
 func newExpandCommand() *cobra.Command {
 	return transforming(&cobra.Command{
 		Use:   "expand PROOF (-o OUT | --in-place)",

@@ -16,7 +16,7 @@ import (
 func runInProject(t *testing.T, text string, first ...string) {
 	t.Chdir(t.TempDir())
 	require.NoError(t, caseNamed(t, "merge_basic", "test%Token.test_transfer():0").Save("out/proofs", proof.SaveOptions{}))
-	testenv.Write(t, "graph.json", testenv.Files(t, testenv.Case("merge_three_way"))["."])
+	testenv.Write(t, "graph.json", testenv.Read(t, testenv.Case("merge_three_way")))
 	shown := regexp.MustCompile(`(?m)^ *kcfgtool [^A-Z\n]*$`).FindAllString(text, -1)
 	require.NotEmpty(t, shown)
 	for _, line := range append(first, shown...) {
@@ -26,14 +26,20 @@ func runInProject(t *testing.T, text string, first ...string) {
 }
 
 func TestTheManualsCommandsRun(t *testing.T) {
-	runInProject(t, testenv.Files(t, testenv.Root("docs", "commands.md"))["."])
+	for _, page := range []string{"README.md", "docs/commands.md", "docs/viewing.md", "docs/rules.md"} {
+		runInProject(t, testenv.Read(t, testenv.Root(page)))
+	}
 }
 
 func TestExamplesInHelpRun(t *testing.T) {
 	results := []string{"kcfgtool pushdown out/proofs -o small", "kcfgtool pushdown graph.json -o merged.json"}
 	runInProject(t, newRootCommand().Example)
-	for name, first := range map[string][]string{"minimize": nil, "pushdown": nil, "check": nil, "expand": results, "verify": results} {
-		runInProject(t, kcfgtool(t, name, "--help").stdout, first...)
+	for _, command := range newRootCommand().Commands() {
+		if name := command.Name(); name == "minimize" || name == "pushdown" { // their examples write those results
+			runInProject(t, command.Example)
+		} else {
+			runInProject(t, command.Example, results...)
+		}
 	}
 }
 

@@ -14,8 +14,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-func init() { register(newListCommand) }
-
 // listRow is one proof of a folder, or the reason that it could not be read.
 type listRow struct {
 	ID   string `json:"id"`

@@ -18,11 +18,6 @@ import (
 // version is set by the linker for a release.
 var version string
 
-var commands []func() *cobra.Command
-
-// register adds a command. Each command's file calls it from init.
-func register(newCommand func() *cobra.Command) { commands = append(commands, newCommand) }
-
 // headroom is never touched, so it takes no memory. It spares small runs the
 // collections of a heap that grows from nothing, and large ones do not notice it.
 var headroom []byte //nolint:unused // only the collector reads it
@@ -66,9 +61,10 @@ Exit codes: 0 done or proved, 1 a fault was found, 2 bad input or usage,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand())
-	}
+	root.AddCommand(
+		newMinimizeCommand(), newPushdownCommand(), newExpandCommand(), newVerifyCommand(), newCheckCommand(),
+		newListCommand(), newShowCommand(), newDotCommand(), newViewCommand(), newRulesCommand(), newServeCommand(),
+	)
 	return root
 }
 

@@ -11,8 +11,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/verify"
 )
 
-func init() { register(newMinimizeCommand) }
-
 func newMinimizeCommand() *cobra.Command {
 	return transforming(&cobra.Command{
 		Use:   "minimize PROOF (-o OUT | --in-place)",

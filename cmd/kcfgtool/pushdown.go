@@ -11,8 +11,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/verify"
 )
 
-func init() { register(newPushdownCommand) }
-
 func newPushdownCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pushdown PROOF (-o OUT | --in-place)",

@@ -37,7 +37,7 @@ func pyk(t *testing.T, jobs ...pykJob) map[string]pykSaw {
 	t.Helper()
 	request, err := json.Marshal(jobs)
 	require.NoError(t, err)
-	script := testenv.Files(t, testenv.Root("cmd", "kcfgtool", "testdata", "pyk_jobs.py"))["."]
+	script := testenv.Read(t, testenv.Root("cmd", "kcfgtool", "testdata", "pyk_jobs.py"))
 	var answers []pykSaw
 	require.NoError(t, json.Unmarshal(testenv.Python(t, script, string(request)), &answers))
 	saw := map[string]pykSaw{}

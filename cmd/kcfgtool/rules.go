@@ -9,8 +9,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/summary"
 )
 
-func init() { register(newRulesCommand) }
-
 func newRulesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rules PROOF",

@@ -8,8 +8,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/internal/server"
 )
 
-func init() { register(newServeCommand) }
-
 func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -17,7 +15,8 @@ func newServeCommand() *cobra.Command {
 		Long: `Serve answers JSON-RPC 2.0 requests, one to a line, on stdin and stdout: minimize,
 pushdown, expand, verify, check and rules. It opens no port, and ends when stdin
 has ended and every request is answered. The Python package runs it for you.`,
-		Args: arguments(0, 0),
+		Example: `  kcfgtool serve --timeout 30s`,
+		Args:    arguments(0, 0),
 	}
 	in := &inputFlags{cmd: cmd}
 	cmd.Flags().StringVar(&in.definition, "definition", "", "K definition for all requests: a compiled.json `FILE` or its directory (default: Kontrol's out/kompiled, if there)")

@@ -15,8 +15,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/view"
 )
 
-func init() { register(newShowCommand) }
-
 func newShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show PROOF",
@@ -52,7 +50,7 @@ func newShowCommand() *cobra.Command {
 
 func addViewFlags(cmd *cobra.Command) *view.Options {
 	options := new(view.Options)
-	cmd.Flags().StringSliceVar(&options.Cells, "cells", nil, "show these `CELL,…` on each node (default k,pc,callDepth,statusCode)")
+	cmd.Flags().StringSliceVar(&options.Cells, "cells", nil, "show these `CELLS` on each node (default k,pc,callDepth,statusCode)")
 	cmd.Flags().BoolVar(&options.Full, "full", false, "cut no long token, line or list")
 	return options
 }

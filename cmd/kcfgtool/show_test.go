@@ -109,12 +109,3 @@ func TestRulesFlags(t *testing.T) {
 	assert.Contains(t, kcfgtool(t, "rules", path, "--json").stdout, `{"node":"KFlatModule"`)
 	assert.Equal(t, exitBadInput, kcfgtool(t, "rules", path, "--priority", "0").code)
 }
-
-func TestTheViewingManualsCommandsRun(t *testing.T) {
-	for _, page := range []string{"viewing.md", "rules.md"} {
-		runInProject(t, testenv.Files(t, testenv.Root("docs", page))["."])
-	}
-	for _, name := range []string{"list", "show", "dot", "view", "rules"} {
-		runInProject(t, kcfgtool(t, name, "--help").stdout, "kcfgtool pushdown out/proofs -o small", "kcfgtool pushdown graph.json -o merged.json")
-	}
-}

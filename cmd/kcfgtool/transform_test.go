@@ -56,7 +56,7 @@ func TestPushdownFlags(t *testing.T) {
 
 func TestBadUsageChangesNothing(t *testing.T) {
 	t.Chdir(folderOf(t, caseNamed(t, "merge_three_way", "p"), caseNamed(t, "merge_three_way", "q")))
-	testenv.Write(t, "g.json", testenv.Files(t, testenv.Case("merge_basic"))["."])
+	testenv.Write(t, "g.json", testenv.Read(t, testenv.Case("merge_basic")))
 	before := testenv.Files(t, ".")
 	for line, want := range map[string]string{
 		"minimise p":                                  "Did you mean this? minimize",
@@ -175,7 +175,7 @@ func TestTheDefinitionDefaultsToKontrols(t *testing.T) {
 	}
 	assert.Empty(t, reportOf(t, exitOK, "minimize", filepath.Join(project, "out/proofs"), "--definition=", "--dry-run").Definition)
 
-	testenv.Write(t, compiled, testenv.Files(t, testenv.Corpus(t, "definition", "compiled.json"))["."])
+	testenv.Write(t, compiled, testenv.Read(t, testenv.Corpus(t, "definition", "compiled.json")))
 	elsewhere := testenv.Case("lift_basic")
 	assert.Equal(t, compiled, reportOf(t, exitOK, "minimize", elsewhere, "--dry-run", "--definition", filepath.Dir(compiled)).Definition)
 	t.Chdir(project)

@@ -12,8 +12,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/verify"
 )
 
-func init() { register(newVerifyCommand) }
-
 func newVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify BEFORE AFTER",

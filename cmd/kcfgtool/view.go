@@ -16,8 +16,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/view"
 )
 
-func init() { register(newViewCommand) }
-
 func newViewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "view PROOF [AFTER] -o PAGE.html",

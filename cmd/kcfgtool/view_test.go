@@ -20,7 +20,7 @@ func TestViewWritesThePageWhateverTheVerdict(t *testing.T) {
 		got := kcfgtool(t, append([]string{"view", "-o", page}, args...)...)
 		require.Equal(t, code, got.code, got.stderr)
 		assert.Contains(t, got.stdout, word+": ")
-		assert.Contains(t, testenv.Files(t, page)["."], `"verdict":{"word":"`+word+`"`)
+		assert.Contains(t, testenv.Read(t, page), `"verdict":{"word":"`+word+`"`)
 	}
 	for _, pair := range [][2]string{{before, after}, {before + "/a", after}, {before, after + "/a"}, {before + "/a", after + "/a"}} {
 		verdictOf(exitOK, "proved", pair[0], pair[1])
@@ -38,7 +38,7 @@ func TestViewOverwritesNothingUnasked(t *testing.T) {
 
 	require.NoError(t, os.WriteFile(page, []byte("mine"), 0o600))
 	assert.Contains(t, kcfgtool(t, "view", folder, "-o", page).stderr, "--force")
-	assert.Equal(t, "mine", testenv.Files(t, page)["."])
+	assert.Equal(t, "mine", testenv.Read(t, page))
 	assert.Equal(t, exitOK, kcfgtool(t, "view", folder, "-o", page, "--force").code)
 	assert.Equal(t, exitBadInput, kcfgtool(t, "view", folder, "-o", filepath.Join(folder, "a", "proof.json"), "--force").code)
 }

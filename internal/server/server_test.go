@@ -173,7 +173,7 @@ func TestMemoryStaysFlat(t *testing.T) {
 
 // The manual marks the client's lines with --> and the server's with <--.
 func TestTheManualsExchangesHappen(t *testing.T) {
-	manual := testenv.Files(t, testenv.Root("docs", "protocol.md"))["."]
+	manual := testenv.Read(t, testenv.Root("docs", "protocol.md"))
 	t.Chdir(t.TempDir())
 	testenv.Write(t, "graph.json", string(inlineCase(t, "merge_basic")))
 	c, exchanged := connect(t, Options{}), 0

@@ -29,7 +29,7 @@ func TestAChangeInTheLastInstantIsPutBack(t *testing.T) {
 	path := filepath.Join(dir, "file")
 	testenv.Write(t, path, "old")
 	err := Replace(path, func(d *Draft) error { return d.WriteFile(".", []byte("ours"), 0o666) }, func(old string) error {
-		if testenv.Files(t, old)["."] != "old" {
+		if testenv.Read(t, old) != "old" {
 			return objection
 		}
 		testenv.Write(t, path, "theirs")

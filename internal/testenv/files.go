@@ -26,6 +26,14 @@ func Files(t testing.TB, root string) map[string]string {
 	return files
 }
 
+// Read returns the contents of a file.
+func Read(t testing.TB, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return string(data)
+}
+
 // Write writes a file, and makes its directory.
 func Write(t testing.TB, path, contents string) {
 	t.Helper()
@@ -36,7 +44,7 @@ func Write(t testing.TB, path, contents string) {
 // Edit replaces the first occurrence of a text in a file.
 func Edit(t testing.TB, path, old, replacement string) {
 	t.Helper()
-	contents := Files(t, path)["."]
+	contents := Read(t, path)
 	require.Contains(t, contents, old)
 	Write(t, path, strings.Replace(contents, old, replacement, 1))
 }
