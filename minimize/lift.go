@@ -66,11 +66,20 @@ func (r *region) follow(current run, at kcfg.NodeID) {
 
 func (r *region) lifts(current run, node *kcfg.Node, split *kcfg.Split) bool {
 	reason := "the split introduces or renames variables"
-	if Flattens(r.Graph, node, split) {
+	if slices.ContainsFunc(split.Branches, r.isPartialMerge) {
+		reason = "the split is what a merge left, and stays with its merged edge"
+	} else if Flattens(r.Graph, node, split) {
 		reason = WhyNotLifted(r.Prover, current.start, node.CTerm, split.Conditions(node.Vars()))
 	}
 	r.Explain(node.ID, reason)
 	return reason == ""
+}
+
+// isPartialMerge finds a branch that stands for several. Lifted, it would be at the end
+// of an edge that verify cannot compare with any of the unmerged proof.
+func (r *region) isPartialMerge(branch kcfg.Branch) bool {
+	edge, ok := r.Graph.Successor(branch.Target).(*kcfg.Edge)
+	return ok && edge.IsMerged() && slices.ContainsFunc(branch.CSubst.Constraints, func(c *term.Term) bool { return c.Is("#Or", 2) })
 }
 
 // WhyNotLifted says why conditions that split the target of an edge cannot split

@@ -111,7 +111,7 @@ func (x *expansion) ends(source *kcfg.Node, edge *kcfg.Edge, conditions [][]*ter
 	case *kcfg.Cover:
 		return x.coveredEnds(merged, successor, cases)
 	}
-	return x.continuedEnds(merged, cases, conditions)
+	return x.continuedEnds(merged, shared, cases, conditions)
 }
 
 // isAligned reports whether branch i of a merged node's split is its case i, and no more.
@@ -176,7 +176,7 @@ func (x *expansion) coveredEnds(merged *kcfg.Node, cover *kcfg.Cover, cases []ca
 }
 
 // continuedEnds shares out what a later round merged below a merged node among its cases.
-func (x *expansion) continuedEnds(merged *kcfg.Node, cases []caseEnd, conditions [][]*term.Term) ([]kcfg.NodeID, error) {
+func (x *expansion) continuedEnds(merged *kcfg.Node, shared []*term.Term, cases []caseEnd, conditions [][]*term.Term) ([]kcfg.NodeID, error) {
 	arms, err := x.armsBelow(merged)
 	if err != nil {
 		return nil, err
@@ -185,7 +185,10 @@ func (x *expansion) continuedEnds(merged *kcfg.Node, cases []caseEnd, conditions
 	armsOf := make([][]arm, len(cases))
 	for _, a := range arms {
 		i, ok := x.caseOf(index, a.condition)
-		if !ok {
+		if !ok { // a substitution may have respelled the case's condition
+			i = slices.IndexFunc(conditions, func(c []*term.Term) bool { return x.Prover.Proves(slices.Concat(shared, a.condition), c...) })
+		}
+		if i < 0 {
 			return nil, errors.New("a branch below its merged node belongs to no one case")
 		}
 		a.csubst.Subst = maps.Clone(a.csubst.Subst)

@@ -71,6 +71,8 @@ func (c *comparison) isAligned(m *merge, arms int, guardOf func(int) []*term.Ter
 		goals := []*term.Term{condition}
 		if !m.exclusive {
 			goals = m.own(i)
+		} else if c.Facts(term.Each(guardOf(i), c.unguard)...).Unsettled(term.Each(goals, c.unguard)) != nil {
+			return false // the solver would not see a later round's case that no state takes
 		}
 		if !a.belongs(m, guardOf(i), goals...) {
 			return false

@@ -115,6 +115,10 @@ func (s *simulation) holdBetween(a *argument, later, earlier path, more []*term.
 	id, known := p.node.ID, slices.Concat(later[0].state.Constraints, later.guards())
 	a.implies(id, fmt.Sprintf("it is reached where node %d of the earlier proof is not", counterpart.node.ID), known, earlier.guards()...)
 	substitute, equalities := later.eliminated()
+	if equalities != nil {
+		// A substitution respells the conditions before it, which makes them no newer.
+		more = s.Facts(term.Each(slices.Concat(later[0].state.Constraints, earlier.guards()), substitute)...).Unsettled(more)
+	}
 	bound := counterpart.state.And(more...)
 	if !p.state.Equal(bound) {
 		bound = bound.Map(substitute)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/smt"
@@ -25,6 +26,8 @@ import (
 type trees struct {
 	*comparison
 	index map[indexKey][]*position
+	// sameConditions is asked only after a failure, to tell a fault from another grouping.
+	sameConditions func() bool
 }
 
 // indexKey finds earlier positions by their steps and, at most, one more trait.
@@ -53,7 +56,9 @@ func (c *comparison) compareTrees(before, after *tree) {
 	if !c.sameSteps(before, after) {
 		return
 	}
-	t := &trees{c, make(map[indexKey][]*position, 4*len(after.positions))}
+	t := &trees{c, make(map[indexKey][]*position, 4*len(after.positions)), sync.OnceValue(func() bool {
+		return c.endUnderSameConditions(before, after)
+	})}
 	wanted := map[indexKey]bool{}
 	for _, p := range after.positions {
 		wanted[keysOf(p, 0)[3]] = true
@@ -98,6 +103,30 @@ func (c *comparison) sameSteps(before, after *tree) bool {
 		a.witness(missing.pathFrom(before.positions[0]))
 	}
 	return a.record()
+}
+
+// endUnderSameConditions reports whether the same states take each run of steps to
+// an end of both trees.
+func (c *comparison) endUnderSameConditions(before, after *tree) bool {
+	conditions := func(t *tree) map[indexKey][]*term.Term {
+		byRun := map[indexKey][]*term.Term{}
+		for _, end := range t.ends {
+			run := keysOf(end, 0)[3]
+			byRun[run] = append(byRun[run], term.And(end.pathFrom(t.positions[0]).guards()...))
+		}
+		return byRun
+	}
+	was, is := conditions(before), conditions(after)
+	for _, end := range before.ends {
+		run := keysOf(end, 0)[3]
+		earlier, later := term.Or(was[run]...), term.Or(is[run]...)
+		if earlier != later && !c.Proves(before.positions[0].state.Constraints, term.Implies(earlier, later), term.Implies(later, earlier)) {
+			return false
+		}
+		delete(was, run)
+		delete(is, run)
+	}
+	return true
 }
 
 // witness adds, to a failure, values that take a path which should not be there.
@@ -178,7 +207,7 @@ func (t *trees) findCounterpart(earlier, later, exit *position, taken map[*posit
 	const mostAttempts = 200
 	isEnd := exit == later || exit.step == nil
 	tried := map[*position]bool{}
-	var best *simulation
+	var best, uneven *simulation
 	for rank, candidate := range t.candidates(earlier, later, exit) {
 		if taken[candidate] || tried[candidate] || isEnd && !candidate.isEnd {
 			continue
@@ -187,21 +216,33 @@ func (t *trees) findCounterpart(earlier, later, exit *position, taken map[*posit
 			break
 		}
 		if tried[candidate] = true; len(tried) > mostAttempts {
-			if !best.sameCondition {
+			if best != nil && !best.sameCondition {
 				best.failure.Verdict = smt.Undecided
 			}
 			break
 		}
 		s := t.simulate(candidate.pathFrom(earlier), exit.pathFrom(later))
-		if s.holds() {
+		if s.holds() && candidate.lastEnd-candidate.firstEnd == exit.lastEnd-exit.firstEnd {
 			s.commit()
 			return candidate
+		}
+		if s.holds() {
+			// A branch whose condition says nothing new looks just like its source.
+			uneven = cmp.Or(uneven, s)
+			continue
 		}
 		// A refutation stands only if no candidate as good is left undecided.
 		if best == nil || s.sameCondition && !best.sameCondition ||
 			s.sameCondition == best.sameCondition && s.failure.Verdict == smt.Undecided && best.failure.Verdict == smt.Refuted {
 			best = s
 		}
+	}
+	if uneven != nil {
+		uneven.commit()
+		return uneven.earlier.last()
+	}
+	if best != nil && !best.sameCondition && best.failure.Verdict == smt.Refuted && t.sameConditions() {
+		best = nil
 	}
 	if best == nil {
 		best = &simulation{argument: t.argue(later.node.ID)}
