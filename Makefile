@@ -32,7 +32,7 @@ test-race: venv ## Run the Go tests, shortened, under the race detector
 	go test -race -short ./...
 
 .PHONY: lint
-lint: lint-go lint-python lint-bench ## Run golangci-lint, ruff and mypy
+lint: lint-go lint-python ## Run golangci-lint, ruff and mypy
 
 .PHONY: lint-go
 lint-go: $(GOLANGCI_LINT)

@@ -20,7 +20,8 @@ def run_once(command: Sequence[str | Path], stdin: bytes = b"") -> tuple[Cost, b
     """Return the wall time and peak resident memory of a command that must succeed, and its output."""
     start = time.perf_counter()
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        assert process.stdin and process.stdout
+        assert process.stdin
+        assert process.stdout
         process.stdin.write(stdin)
         process.stdin.close()
         # A child's peak memory starts at its parent's, so keep only the end of the output.
@@ -46,3 +47,18 @@ def run(command: Sequence[str | Path], out: Path, times: int = 5, stdin: bytes =
 
 def megabytes_in(folder: Path) -> float:
     return sum(os.path.getsize(Path(parent, name)) for parent, _, names in os.walk(folder) for name in names) / 1e6
+
+
+def commands_on(proof: Path, out: Path, pushed: Path) -> list[list[str | Path]]:
+    """Return a call of each command on a proof, which is first pushed down into `pushed`."""
+    run(["kcfgtool", "pushdown", proof, "-o", pushed], pushed, times=1)
+    return [
+        ["kcfgtool", "pushdown", proof, "-o", out],
+        ["kcfgtool", "minimize", proof, "-o", out],
+        ["kcfgtool", "expand", pushed / proof.name, "-o", out],
+        ["kcfgtool", "verify", proof, pushed / proof.name],
+        ["kcfgtool", "check", proof],
+        ["kcfgtool", "show", proof],
+        ["kcfgtool", "view", proof, "-o", out / "page.html"],
+        ["kcfgtool", "rules", proof],
+    ]

@@ -1,10 +1,11 @@
-"""Load, minimize, merge and write proofs with pyk, and print the seconds that it took, imports aside.
+"""Do a job on proofs with pyk, and print the seconds that it took, imports aside.
 
-usage: peer.py OUT PROOF...
+usage: peer.py (pushdown | list) PROOF...
 """
 
 import json
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -31,16 +32,23 @@ def push_down(path: Path, out: Path) -> None:
     proof.write_proof_data()
 
 
-def main(out: Path, *paths: Path) -> None:
+def summarize(path: Path, _: Path) -> None:
+    """What `kontrol list` does for each proof."""
+    str(APRProof.read_proof_data(path.parent, path.name).summary)
+
+
+def main(job: str, *paths: str) -> None:
     sys.setrecursionlimit(10**6)
-    start, crashes = time.perf_counter(), 0
-    for path in paths:
-        try:
-            push_down(path, out)
-        except (AssertionError, ValueError):  # only the time until the crash counts against pyk
-            crashes += 1
-    print(json.dumps({"seconds": time.perf_counter() - start, "crashes": crashes}))
+    do = {"pushdown": push_down, "list": summarize}[job]
+    with tempfile.TemporaryDirectory() as out:
+        start, crashes = time.perf_counter(), 0
+        for path in paths:
+            try:
+                do(Path(path), Path(out))
+            except (AssertionError, ValueError):  # only the time until the crash counts against pyk
+                crashes += 1
+        print(json.dumps({"seconds": time.perf_counter() - start, "crashes": crashes}))
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -8,35 +8,37 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import megabytes_in, run, run_once
+from measure import Cost, commands_on, megabytes_in, run, run_once
+
+
+def pyk(job: str, *args: Path) -> tuple[Cost, int]:
+    """Return the cost of a job in pyk, imports aside, and on how many proofs it crashed."""
+    process, output = run_once([sys.executable, Path(__file__).with_name("peer.py"), job, *args])
+    result = json.loads(output)
+    return Cost(result["seconds"], process.megabytes), result["crashes"]
 
 
 def against_pyk(name: str, path: Path, proofs: list[Path], out: Path) -> None:
     copy = run(["cp", "-r", path, out], out)
     ours = run(["kcfgtool", "pushdown", path, "-o", out], out)
-    with tempfile.TemporaryDirectory() as written:
-        cost, output = run_once([sys.executable, Path(__file__).with_name("peer.py"), written, *proofs])
-    pyk = json.loads(output)
+    theirs, crashes = pyk("pushdown", *proofs)
     print(
-        f"{name:<16} pushdown {ours.seconds:6.3f} s  pyk {pyk['seconds']:7.2f} s  "
-        f"{pyk['seconds'] / ours.seconds:4.0f}x  cp -r {copy.seconds:5.3f} s  "
-        f"memory {ours.megabytes:4.0f} MB against {cost.megabytes:4.0f} MB  pyk crashed on {pyk['crashes']}"
+        f"{name:<16} pushdown {ours.seconds:6.3f} s  pyk {theirs.seconds:7.2f} s  "
+        f"{theirs.seconds / ours.seconds:4.0f}x  cp -r {copy.seconds:5.3f} s  "
+        f"memory {ours.megabytes:4.0f} MB against {theirs.megabytes:4.0f} MB  pyk crashed on {crashes}"
     )
 
 
+def listing(name: str, folder: Path, proofs: list[Path], out: Path) -> None:
+    ours, theirs = run(["kcfgtool", "list", folder], out).seconds, pyk("list", *proofs)[0].seconds
+    print(f"{name:<16} list     {ours:6.3f} s  pyk {theirs:7.2f} s  {theirs / ours:4.0f}x")
+
+
 def against_pushdown(name: str, proof: Path, scratch: Path) -> None:
-    out, pushed = scratch / "out", scratch / "pushed"
-    base = run(["kcfgtool", "pushdown", proof, "-o", pushed], pushed).seconds
-    result = pushed / proof.name
-    commands: list[list[str | Path]] = [
-        ["verify", proof, result],
-        ["check", proof],
-        ["expand", result, "-o", out],
-        ["show", proof],
-        ["view", proof, "-o", out / "page.html"],
-        ["rules", proof],
-    ]
-    ratios = [f"{command[0]} {run(['kcfgtool', *command], out).seconds / base:.2f}" for command in commands]
+    out = scratch / "out"
+    times = {command[1]: run(command, out).seconds for command in commands_on(proof, out, scratch / "pushed")}
+    base = times.pop("pushdown")
+    ratios = [f"{command} {seconds / base:.2f}" for command, seconds in times.items()]
     print(f"{name:<16} time as a share of pushdown's: {', '.join(ratios)}")
 
 
@@ -62,6 +64,7 @@ def main(corpus: Path) -> None:
         against_pyk("swapvm folder", folder, proofs, scratch / "out")
         against_pyk("largest proof", largest, [largest], scratch / "out")
         against_pyk("cse_f", summary, [summary], scratch / "out")
+        listing("swapvm folder", folder, proofs, scratch / "out")
         against_pushdown("largest proof", largest, scratch)
         against_pushdown("cse_f", summary, scratch)
         against_startup(scratch / "out")

@@ -1,16 +1,25 @@
 .PHONY: bench
-bench: bench-proofs bench-growth bench-python bench-explore bench-thirdparty ## Print every ratio in docs/performance.md
+bench: bench-proofs bench-interfaces bench-python bench-growth bench-explore bench-thirdparty ## Print every figure in docs/performance.md
+
+BENCH := PYTHONPATH=python/src "$(KCFG_PYTHON)"
+SMALL_PROOF = "$(CORPUS)"/kontrol/cse_f
+MEDIUM_PROOFS = "$(CORPUS)"/swapvm/*acceptsWhenever* "$(CORPUS)"/swapvm/*FiresWhenBothZero*
+LARGEST_PROOF = "$(CORPUS)"/swapvm/*Unreachable_exactIn*:0
 
 .PHONY: bench-proofs
 bench-proofs: build venv corpus ## Time the commands against pyk on real proofs
-	"$(KCFG_PYTHON)" bench/proofs.py "$(CORPUS)"
+	$(BENCH) bench/proofs.py "$(CORPUS)"
+
+.PHONY: bench-interfaces
+bench-interfaces: build venv corpus ## Time each job as a command, in Go, on the server and from Python
+	go build -o .tools/api ./bench/api
+	$(BENCH) bench/interfaces.py .tools/api $(SMALL_PROOF) $(LARGEST_PROOF)
+
+.PHONY: bench-python
+bench-python: build venv corpus ## Time the Python client against pyk, in memory and from a path
+	$(BENCH) bench/client.py $(SMALL_PROOF) $(MEDIUM_PROOFS) $(LARGEST_PROOF)
 
 .PHONY: bench-growth
 bench-growth: build venv ## Time the commands on generated proofs of two sizes
 	go build -o .tools/generate ./bench/generate
-	"$(KCFG_PYTHON)" bench/growth.py .tools/generate
-
-.PHONY: lint-bench
-lint-bench: venv
-	"$(KCFG_PYTHON)" -m ruff check bench
-	"$(KCFG_PYTHON)" -m mypy --strict bench
+	$(BENCH) bench/growth.py .tools/generate

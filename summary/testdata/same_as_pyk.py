@@ -15,7 +15,7 @@ from pyk.kast.prelude.kbool import TRUE
 from pyk.kcfg import KCFG
 
 sys.setrecursionlimit(100_000)
-UNORDERED = {'_Map_': '.Map', '_Set_': '.Set', '_andBool_': '', '_orBool_': ''}
+UNORDERED = {"_Map_": ".Map", "_Set_": ".Set", "_andBool_": "", "_orBool_": ""}
 
 
 def normal(term: KInner) -> KInner:
@@ -23,14 +23,14 @@ def normal(term: KInner) -> KInner:
 
     def step(t: KInner) -> KInner:
         if isinstance(t, KVariable):
-            return KVariable(t.name.lstrip('?_'))
+            return KVariable(t.name.lstrip("?_"))
         if isinstance(t, KSequence) and t.arity == 1:
             return t.items[0]
         if not isinstance(t, KApply):
             return t
-        label = t.label.name.replace('==Int', '==K').replace('=/=Int', '=/=K')
-        if label in UNORDERED or label.endswith('CellMap_'):
-            unit = KApply('.' + label.strip('_'))
+        label = t.label.name.replace("==Int", "==K").replace("=/=Int", "=/=K")
+        if label in UNORDERED or label.endswith("CellMap_"):
+            unit = KApply("." + label.strip("_"))
             parts = sorted({p for p in flatten_label(label, t) if p != unit}, key=lambda p: p.hash)
             return parts[0] if len(parts) == 1 else KApply(label, parts) if parts else unit
         return KApply(label, t.args)
@@ -39,7 +39,7 @@ def normal(term: KInner) -> KInner:
 
 
 def conjuncts(condition: KInner) -> set[KInner]:
-    return {normal(simplify_bool(c)) for c in flatten_label('_andBool_', simplify_bool(condition))} - {TRUE}
+    return {normal(simplify_bool(c)) for c in flatten_label("_andBool_", simplify_bool(condition))} - {TRUE}
 
 
 def meaning(rule: KRuleLike) -> dict[str, object]:
@@ -50,17 +50,17 @@ def meaning(rule: KRuleLike) -> dict[str, object]:
     # pyk replaces a new variable by what it is said to equal.
     for c in sorted(ensures, key=lambda c: c.hash):
         match c:
-            case KApply(label=label, args=(KVariable(name=name), value)) if label.name == '_==K_' and name not in bound:
+            case KApply(label=label, args=(KVariable(name=name), value)) if label.name == "_==K_" and name not in bound:
                 subst = Subst({name: value})
                 right, ensures = normal(subst(right)), {normal(subst(e)) for e in ensures - {c}}
-    return {'left': left, 'right': right, 'requires': requires, 'ensures': ensures, 'att': rule.att}
+    return {"left": left, "right": right, "requires": requires, "ensures": ensures, "att": rule.att}
 
 
 def misnamed(rule: KRuleLike) -> set[str]:
     """Return the variables that have a ? but are bound, or the reverse."""
     bound = set(free_vars(extract_lhs(rule.body))) | set(free_vars(rule.requires))
     every = bound | set(free_vars(rule.body)) | set(free_vars(rule.ensures))
-    return {name for name in every if name.startswith('?') == (name in bound)}
+    return {name for name in every if name.startswith("?") == (name in bound)}
 
 
 def compare(graph_file: Path, module_file: Path) -> str:
@@ -68,12 +68,12 @@ def compare(graph_file: Path, module_file: Path) -> str:
     ours = {rule.att[Atts.LABEL]: rule for rule in module.rules}
     theirs = {rule.att[Atts.LABEL]: rule for rule in KCFG.from_dict(json.loads(graph_file.read_text())).to_rules()}
     if ours.keys() != theirs.keys():
-        return f'labels differ: {sorted(ours)} and {sorted(theirs)}'
+        return f"labels differ: {sorted(ours)} and {sorted(theirs)}"
     for label, rule in ours.items():
         mine, expected = meaning(rule), meaning(theirs[label])
         if wrong := [part for part in mine if mine[part] != expected[part]] + sorted(misnamed(rule)):
-            return f'{label} differs in {wrong}'
-    return f'{len(ours)} rules agree'
+            return f"{label} differs in {wrong}"
+    return f"{len(ours)} rules agree"
 
 
 for graph, module in zip(sys.argv[1::2], sys.argv[2::2], strict=True):

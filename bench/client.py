@@ -1,6 +1,6 @@
 """Time kcfgtool.pushdown beside pyk's minimize_kcfg(merge=True), in one warm process.
 
-Usage: bench.py PROOF_DIRECTORY...
+usage: client.py PROOF...
 
 Both get the same heuristic, as a Python callback. In memory, only the call is
 timed. From a path, the time runs from the proof on disk to the result on disk.
