@@ -13,7 +13,9 @@ import (
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/kdef"
 	"github.com/kcfgtool/kcfgtool/pushdown"
+	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
+	"github.com/kcfgtool/kcfgtool/verify"
 	"github.com/kcfgtool/kcfgtool/verify/verifytest"
 )
 
@@ -139,4 +141,16 @@ func TestErrors(t *testing.T) {
 	assert.ErrorIs(t, err, pushdown.ErrNoSuchCell)
 	_, err = pushdown.Run(t.Context(), p, pushdown.Options{MergeableNodes: func(_, _ *kcfg.Node) (bool, error) { return true, broken }})
 	assert.ErrorIs(t, err, broken)
+}
+
+func TestManyRoundsAskTheSolverLittle(t *testing.T) {
+	const leaves = 300
+	result, err := pushdown.Run(t.Context(), synth.Tree(leaves), pushdown.Options{NoMinimize: true})
+	require.NoError(t, err)
+	assert.Less(t, result.After.Nodes, 20)
+	assert.Less(t, result.Verification.SolverQueries, leaves/10)
+	checked, err := verify.Check(t.Context(), result.Proof, verify.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, smt.Proved, checked.Verdict)
+	assert.Less(t, checked.SolverQueries, leaves/5)
 }

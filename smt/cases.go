@@ -10,6 +10,9 @@ import (
 // of all of them follows from the same property of the tests at each fork, so
 // the work is linear where comparing them in pairs would be quadratic.
 
+// manyCases is the number above which a disjunction is too slow to ask about as a whole.
+const manyCases = 16
+
 // Exclusive decides whether, under the premises, no two conditions hold at once.
 func (p *Prover) Exclusive(premises, conditions []*term.Term) Result {
 	return p.decideCases(premises, conditions, atMostOne)
@@ -17,26 +20,81 @@ func (p *Prover) Exclusive(premises, conditions []*term.Term) Result {
 
 // Exhaustive decides whether, under the premises, one of the conditions holds.
 func (p *Prover) Exhaustive(premises, conditions []*term.Term) Result {
-	for at, premise := range premises {
-		if premise.Is("#Or", 2) && p.splitsInto(premise, conditions, slices.Concat(premises[:at], premises[at+1:])) {
-			return Result{Verdict: Proved, Premises: premises, Goals: []*term.Term{atLeastOne(conditions)}}
-		}
+	goal := atLeastOne(conditions)
+	if slices.Contains(premises, goal) || p.coverEachCase(premises, conditions) ||
+		slices.ContainsFunc(premises, func(premise *term.Term) bool { return p.splitsInto(premise, conditions) }) {
+		return Result{Verdict: Proved, Premises: premises, Goals: []*term.Term{goal}}
 	}
 	return p.decideCases(premises, conditions, atLeastOne)
 }
 
-// splitsInto reports whether each disjunct of a premise implies its own condition.
-func (p *Prover) splitsInto(premise *term.Term, conditions, others []*term.Term) bool {
+// splitsInto reports whether each disjunct of a premise implies its own condition. The
+// other premises stay out: in a merged node they are as many as the conditions.
+func (p *Prover) splitsInto(premise *term.Term, conditions []*term.Term) bool {
 	disjuncts := term.Disjuncts(premise, len(conditions))
 	if len(disjuncts) < 2 {
 		return false
 	}
 	for i, disjunct := range disjuncts {
-		if disjunct != conditions[i] && !p.Proves(append(slices.Clip(others), disjunct), conditions[i]) {
+		if disjunct != conditions[i] && !p.Proves(disjuncts[i:i+1], conditions[i]) {
 			return false
 		}
 	}
 	return true
+}
+
+// coverEachCase reports whether, in each case of a wide merged node, the conditions
+// that repeat the case's own are exhaustive.
+func (p *Prover) coverEachCase(premises, conditions []*term.Term) bool {
+	disjunction, cases := wideCases(premises)
+	if cases == nil {
+		return false
+	}
+	groups := make([][]*term.Term, len(cases))
+	for _, condition := range allDisjuncts(nil, conditions) {
+		if i, ok := p.indexOf(disjunction).Within(term.Conjuncts(p.Literals(condition)...)); ok {
+			groups[i] = append(groups[i], condition)
+		}
+	}
+	var claims []*term.Term
+	roots := make([]*fork, len(cases))
+	for i, group := range groups {
+		if group == nil {
+			return false
+		}
+		roots[i] = newFork(p.paths(cases[i], group), 0, atLeastOne, &claims)
+	}
+	p.proveValid(claims)
+	for i, root := range roots {
+		if !p.forkHolds(root, cases[i], atLeastOne) {
+			return false
+		}
+	}
+	return true
+}
+
+// wideCases finds a constraint with many disjuncts, as a merged node has. For each it
+// returns the constraints that hold with it, without the implications of the others.
+func wideCases(constraints []*term.Term) (disjunction *term.Term, cases [][]*term.Term) {
+	var disjuncts []*term.Term
+	for _, c := range constraints {
+		if own := allDisjuncts(nil, []*term.Term{c}); len(own) > manyCases {
+			disjunction, disjuncts = c, own
+		}
+	}
+	isCase, under := term.SetOf(disjuncts), map[*term.Term][]*term.Term{}
+	var shared []*term.Term
+	for _, c := range constraints {
+		if args := c.Args(); c.Is("#Implies", 2) && isCase[args[0]] {
+			under[args[0]] = append(under[args[0]], args[1])
+		} else if c != disjunction && !c.Is("#Implies", 2) {
+			shared = append(shared, c)
+		}
+	}
+	for _, disjunct := range disjuncts {
+		cases = append(cases, slices.Concat(shared, []*term.Term{disjunct}, under[disjunct]))
+	}
+	return disjunction, cases
 }
 
 func atLeastOne(conditions []*term.Term) *term.Term { return term.Or(conditions...) }
@@ -69,7 +127,7 @@ func (p *Prover) decideCases(premises, conditions []*term.Term, property func([]
 		return len(conditions) > 0 && p.forkHolds(root, premises, property)
 	}
 	// Partial merges leave disjunctions of a tree's paths. Both properties follow from the paths'.
-	if paths := allDisjuncts(nil, conditions); len(paths) > 2*len(conditions) && holds(paths) || holds(conditions) {
+	if paths := allDisjuncts(nil, conditions); len(paths)-len(conditions) > min(len(conditions), manyCases) && holds(paths) || holds(conditions) {
 		return Result{Verdict: Proved, Premises: premises, Goals: []*term.Term{goal}}
 	}
 	return p.Implies(premises, goal)
@@ -100,7 +158,10 @@ func (p *Prover) paths(premises, conditions []*term.Term) [][]*term.Term {
 func (p *Prover) Anticipate(splits [][]*term.Term) {
 	var claims []*term.Term
 	for _, conditions := range splits {
-		if paths := p.paths(nil, conditions); len(paths) == 2 && len(paths[0]) == 1 && len(paths[1]) == 1 {
+		if len(conditions) != 2 || len(allDisjuncts(nil, conditions)) > manyCases {
+			continue
+		}
+		if paths := p.paths(nil, conditions); len(paths[0]) == 1 && len(paths[1]) == 1 {
 			newFork(paths, 0, atMostOne, &claims)
 			newFork(paths, 0, atLeastOne, &claims)
 		}

@@ -139,18 +139,22 @@ func (f Facts) settle(goal *term.Term) bool {
 	return true
 }
 
-// includeDisjunct uses an index, because each of n cases meets their disjunction.
 func (f Facts) includeDisjunct(disjunction *term.Term) bool {
-	index := f.prover.disjuncts[disjunction]
+	_, found := f.prover.indexOf(disjunction).Within(slices.Collect(maps.Keys(f.known)))
+	return found
+}
+
+// indexOf numbers the disjuncts by their literals, because each of n cases meets their disjunction.
+func (p *Prover) indexOf(disjunction *term.Term) *term.SubsetIndex {
+	index := p.disjuncts[disjunction]
 	if index == nil {
 		index = &term.SubsetIndex{}
 		for i, disjunct := range allDisjuncts(nil, disjunction.Args()) {
-			index.Add(f.prover.Literals(disjunct), i)
+			index.Add(p.Literals(disjunct), i)
 		}
-		f.prover.disjuncts[disjunction] = index
+		p.disjuncts[disjunction] = index
 	}
-	_, found := index.Within(slices.Collect(maps.Keys(f.known)))
-	return found
+	return index
 }
 
 func (f Facts) contradictory() bool {

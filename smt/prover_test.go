@@ -134,6 +134,23 @@ func TestCases(t *testing.T) {
 	}
 }
 
+func TestTheCasesOfAWideNodeAreAskedAboutOneByOne(t *testing.T) {
+	var cases, node, conditions []*term.Term
+	for i := range 200 {
+		cases = append(cases, sketch.Predicates(fmt.Sprint("X == ", i))...)
+		node = append(node, term.Implies(cases[i], sketch.Term(fmt.Sprintf("Equals(V, %d)", i))))
+		conditions = append(conditions, sketch.Predicates(fmt.Sprintf("And(X == %d, Equals(V, %[1]d), Y < %[1]d), And(X == %[1]d, Y >= %[1]d)", i))...)
+	}
+	node = append(node, term.Or(cases...))
+	p := proverFor(t, nil, nil)
+	assert.Equal(t, smt.Proved, p.Exhaustive(node, conditions).Verdict)
+	assert.Less(t, p.Queries(), 20)
+	for name, gap := range map[string][]*term.Term{"half a case": conditions[1:], "a whole case": conditions[2:]} {
+		assert.Equal(t, smt.Refuted, p.Exhaustive(node, gap).Verdict, name)
+	}
+	assert.Equal(t, smt.Refuted, p.Exhaustive(node[1:], conditions).Verdict, "nothing gives V its value in the first case")
+}
+
 func TestASolverThatMisbehavesDecidesNothing(t *testing.T) {
 	for name, script := range map[string]string{
 		"dies":            "exit 1",

@@ -33,14 +33,8 @@ func (p *Prover) Contradictory(constraints []*term.Term) bool {
 // firstCase narrows the constraints of a large merged node to its first case. If
 // that has a solution, the node has.
 func firstCase(constraints []*term.Term) []*term.Term {
-	const mostCases = 16
-	for _, c := range constraints {
-		if cases := allDisjuncts(nil, []*term.Term{c}); len(cases) > mostCases {
-			isOther := term.SetOf(cases[1:])
-			return append(slices.DeleteFunc(slices.Clone(constraints), func(other *term.Term) bool {
-				return other == c || other.Is("#Implies", 2) && isOther[other.Args()[0]]
-			}), cases[0])
-		}
+	if _, cases := wideCases(constraints); cases != nil {
+		return cases[0]
 	}
 	return constraints
 }

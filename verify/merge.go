@@ -32,6 +32,7 @@ type merge struct {
 	cases          []mergeCase
 	routes         map[kcfg.NodeID]*routing
 	covers         map[kcfg.NodeID]*caseConstraints
+	guards         map[*term.Term][]*term.Term
 }
 
 // mergeCase is M in one case, with the fresh variables replaced by their values.
@@ -70,7 +71,7 @@ func (s *side) outline(source *kcfg.Node, edge *kcfg.Edge) *merge {
 	m := &merge{
 		source: source, target: s.Graph.Node(edge.Target), conditions: edge.Conditions(),
 		bodies: make([][]*term.Term, n), claimed: make([][]*term.Term, n),
-		routes: map[kcfg.NodeID]*routing{}, covers: map[kcfg.NodeID]*caseConstraints{},
+		routes: map[kcfg.NodeID]*routing{}, covers: map[kcfg.NodeID]*caseConstraints{}, guards: map[*term.Term][]*term.Term{},
 	}
 	if m.conditions == nil || s.anchors[edge.Target] {
 		return m
@@ -110,6 +111,15 @@ func (m *merge) own(i int) []*term.Term {
 		return term.Conjuncts(m.conditions[i])
 	}
 	return term.Conjuncts(append([]*term.Term{m.disjuncts[i]}, m.bodies[i]...)...)
+}
+
+// disjunctsOf takes a guard apart into one disjunct for each case, or returns nil. It
+// remembers, since every case of a merged node further up asks.
+func (m *merge) disjunctsOf(guard *term.Term) []*term.Term {
+	if _, ok := m.guards[guard]; !ok {
+		m.guards[guard] = term.Disjuncts(guard, len(m.conditions))
+	}
+	return m.guards[guard]
 }
 
 // bindings returns the conjuncts V = t for which V is one of vars, and is not in t.

@@ -217,7 +217,7 @@ func (u *unfolder) edge(p *position, edge *kcfg.Edge) {
 	// The source of a partial merge is a branch on the disjunction of the cases.
 	var disjuncts []*term.Term
 	if p.step == nil && len(p.guard) == 1 {
-		disjuncts = term.Disjuncts(p.guard[0], len(edge.Cases))
+		disjuncts = m.disjunctsOf(p.guard[0])
 	}
 	for _, i := range arms {
 		child := u.addChild(p, edge.Target, guardOf(i))
