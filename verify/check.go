@@ -24,7 +24,7 @@ func Check(ctx context.Context, p *proof.Proof, options Options) (*Result, error
 	}
 	prover := smt.NewProver(ctx, options.Solver, options.Definition)
 	defer prover.Close()
-	l, trusted := &ledger{Prover: prover, emitDir: options.EmitSMT}, map[string]int{}
+	l, trusted := newLedger(prover, options.EmitSMT), map[string]int{}
 	for i, q := range append([]*proof.Proof{p}, p.Dependencies()...) {
 		if i > 0 {
 			l.subproof = q.ID

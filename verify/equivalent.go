@@ -16,7 +16,8 @@ type Options struct {
 	// Solver lets many calls share Z3 processes.
 	Solver     *smt.Solver
 	Definition *kdef.Definition
-	// EmitSMT names a directory that gets each obligation as an SMT-LIB file.
+	// EmitSMT names a directory that gets each obligation as an SMT-LIB file, in
+	// place of those of an earlier run.
 	EmitSMT string
 }
 
@@ -40,7 +41,7 @@ func EquivalentBy(prover *smt.Prover, before, after *proof.Proof, emitSMT string
 	if err := after.Validate(); err != nil {
 		return nil, fmt.Errorf("the later proof: %w", err)
 	}
-	l := &ledger{Prover: prover, emitDir: emitSMT}
+	l := newLedger(prover, emitSMT)
 	l.compareProofs(before, after)
 	twins := map[string]*proof.Proof{}
 	for _, subproof := range after.Dependencies() {

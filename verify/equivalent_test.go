@@ -139,3 +139,17 @@ func TestWhatAProofRecordsMustAgree(t *testing.T) {
 		assert.Contains(t, result.String(), name)
 	}
 }
+
+func TestARefutationMustStayWithItsNodeAndItsClaim(t *testing.T) {
+	refuting := func(node kcfg.NodeID, claim string) *proof.Proof {
+		refutation, err := proof.Parse([]byte(`{"id":"r","type":"RefutationProof","subproof_ids":[],"antecedent":{},"consequent":` + claim + `}`))
+		require.NoError(t, err)
+		p := sketch.Proof("1 {x: X}\n 1 splits 3 if X < 0\n 1 splits 4 if X >= 0")
+		p.Subproofs, p.Refutations = []*proof.Proof{refutation}, map[kcfg.NodeID]string{node: "r"}
+		return p
+	}
+	const claim = `{"node":"KVariable","name":"X"}`
+	assert.Equal(t, smt.Proved, judge(t, refuting(3, claim), refuting(3, claim)).Verdict)
+	assert.Equal(t, smt.Refuted, judge(t, refuting(3, claim), refuting(4, claim)).Verdict)
+	assert.Equal(t, smt.Undecided, judge(t, refuting(3, claim), refuting(3, strings.Replace(claim, "X", "Y", 1))).Verdict)
+}

@@ -3,8 +3,6 @@ package verify
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -24,6 +22,10 @@ type ledger struct {
 	emitted  int
 	findings []Finding
 	err      error
+}
+
+func newLedger(prover *smt.Prover, emitDir string) *ledger {
+	return &ledger{Prover: prover, emitDir: emitDir, err: prepareEmitDir(emitDir)}
 }
 
 // argument is a run of obligations that counts only as a whole. After one fails,
@@ -99,20 +101,6 @@ func (l *ledger) report(verdict smt.Verdict, node kcfg.NodeID, format string, ar
 
 func (l *ledger) stopped() bool {
 	return len(l.findings) >= mostFindings || l.err != nil || l.Err() != nil
-}
-
-func (l *ledger) emit(o obligation) {
-	if l.emitDir == "" || l.err != nil {
-		return
-	}
-	if l.emitted++; l.emitted == 1 {
-		if l.err = os.MkdirAll(l.emitDir, 0o777); l.err != nil {
-			return
-		}
-	}
-	script := l.Script(o.Result, fmt.Sprintf("node %d: sat would mean that %s", o.node, o.fault))
-	name := fmt.Sprintf("%05d-node-%d-%s.smt2", l.emitted, o.node, o.Verdict)
-	l.err = os.WriteFile(filepath.Join(l.emitDir, name), []byte(script), 0o666)
 }
 
 // implication prints a claim with the premises that share a variable with its goals.
