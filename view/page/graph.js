@@ -1,7 +1,7 @@
 // Draws one proof. Arrows go on a canvas, and only the nodes in sight become
 // elements, so the size of the graph matters little.
 
-const ZOOM = {overview: 0.04, cards: 0.3, readable: 0.5, most: 2};
+const ZOOM = {overview: 0.04, ids: 0.16, cards: 0.3, readable: 0.5, most: 2};
 const MARGIN = 18;
 const COVERS_DRAWN = 6; // more covers into one node are only hinted at
 const ARROWS_CURVED = 600; // more arrows in sight are drawn as plain lines
@@ -62,6 +62,7 @@ class Graph {
       node.folded = node.row > 0 && node.arrows.length > (node.row > lastOpen ? 1 : WIDE_FAN);
     }
     this.rows = layOut(this.nodes, this.roots);
+    this.leastFirstZoom = tooWide ? ZOOM.ids : ZOOM.overview; // a mere top is no overview
   }
 
   toolbar() {

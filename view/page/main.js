@@ -62,4 +62,4 @@ if (data.verdict) {
 document.getElementById('graphs').append(...graphs.map(graph => graph.element));
 const last = graphs.at(-1).nodes, first = last.find(node => node.tone === 'merged' && node.shown) ?? last[0];
 if (first) select(first);
-for (const graph of graphs) graph.fit(ZOOM.overview);
+for (const graph of graphs) graph.fit(graph.leastFirstZoom);
