@@ -28,6 +28,7 @@ func (r *report) lines() []string {
 		}
 		lines = append(lines, moreLine(len(v.Findings), "findings")...)
 		lines = append(lines, namesLine("assumed lemmas", v.Lemmas)...)
+		lines = append(lines, namesLine("taken on trust", v.Trusted)...)
 	}
 	lines = append(lines, apartLines(r.Apart)...)
 	lines = append(lines, namesLine("assumed total, for want of --definition", r.AssumedTotal)...)

@@ -54,3 +54,9 @@ func TestEachProofHasItsOwnSMTFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestCheckSaysWhatItLeftToK(t *testing.T) {
+	got := kcfgtool(t, "check", testenv.Corpus(t, "swapvm"), "--match", "FiresWhenBothZero")
+	assert.Equal(t, exitOK, got.code)
+	assert.Contains(t, got.stdout, "taken on trust: covers whose constraints need K's own rules (32)")
+}

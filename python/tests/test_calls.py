@@ -1,5 +1,6 @@
 """Callbacks, verdicts, errors and processes."""
 
+import json
 import logging
 import os
 import pickle
@@ -76,6 +77,11 @@ def test_calls_from_threads_and_callbacks():
         nested = pool.map(lambda g: kcfgtool.pushdown(g, mergeable=lambda a, b: kcfgtool.verify(g, g)), [graph] * 3)
     assert [rules(result) for result in nested] == [1, 1, 1]
     assert_no_child_is_left()
+
+
+def test_check_says_what_it_left_to_k(real_proof):
+    report = json.loads(subprocess.run(["kcfgtool", "check", real_proof, "--json"], capture_output=True).stdout)
+    assert list(kcfgtool.check(real_proof).trusted) == report["proofs"][0]["verification"].get("trusted", [])
 
 
 def test_only_a_proved_verdict_is_true(demo, script):

@@ -30,6 +30,7 @@ class Verification:
     obligations: int
     findings: tuple[Finding, ...]
     lemmas: tuple[str, ...]
+    trusted: tuple[str, ...]
     solver_failed: bool
 
     def __bool__(self) -> bool:
@@ -48,8 +49,14 @@ def read_verification(result: Json) -> Verification:
         )
         for finding in result.get("findings", ())
     )
-    lemmas = tuple(result.get("lemmas", ()))
-    return Verification(result["verdict"], result["obligations"], findings, lemmas, result.get("solver_failed", False))
+    return Verification(
+        verdict=result["verdict"],
+        obligations=result["obligations"],
+        findings=findings,
+        lemmas=tuple(result.get("lemmas", ())),
+        trusted=tuple(result.get("trusted", ())),
+        solver_failed=result.get("solver_failed", False),
+    )
 
 
 class Error(Exception):
