@@ -3,7 +3,7 @@ BIN := $(CURDIR)/bin/kcfgtool
 VENV := $(CURDIR)/.tools/venv
 PYTHON ?= python3
 Z3_VERSION := 5.5.0.0
-GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT_VERSION := v2.12.2
 GOLANGCI_LINT ?= $(CURDIR)/.tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
 export PATH := $(CURDIR)/bin:$(PATH):$(VENV)/bin

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -94,12 +93,10 @@ func TestUnlistedNodeFilesAreIgnored(t *testing.T) {
 func TestOutlineReadsNodesOnDemand(t *testing.T) {
 	p := chain("p", 4)
 	dir := saved(t, p)
-	testenv.Edit(t, filepath.Join(dir, "proof.json"), `"logs"`, `"execution_time":1.5,"logs"`)
 	require.NoError(t, os.Remove(filepath.Join(dir, "kcfg/nodes/4.json")))
 	outline, err := proof.Open(dir)
 	require.NoError(t, err)
 	assert.Equal(t, p.Graph.Size(), outline.Graph.Size())
-	assert.Equal(t, 1500*time.Millisecond, outline.ExecutionTime())
 
 	state, err := outline.State(3)
 	require.NoError(t, err)

@@ -2,8 +2,6 @@ package proof
 
 import (
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
 )
@@ -65,12 +63,6 @@ func FromGraph(g *kcfg.Graph) *Proof {
 		p.Init = ids[0]
 	}
 	return p
-}
-
-// ExecutionTime returns how long the prover ran, or 0 if it did not record that.
-func (p *Proof) ExecutionTime() time.Duration {
-	seconds, _ := strconv.ParseFloat(string(p.carried["execution_time"]), 64)
-	return time.Duration(min(max(seconds, 0), 1e9) * float64(time.Second))
 }
 
 // Dependencies returns the subproofs, and theirs in turn, each once and after
