@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -51,6 +52,39 @@ func (r *request) apply(data []byte, force bool) (*Object, error) {
 	if old == nil && r.subresource != "" && !r.kind.createOnUpdate {
 		return nil, r.notFound()
 	}
+	d, err := r.recallMerge(manager, old, data, force)
+	if err != nil {
+		return nil, err
+	}
+	if old == nil && d.meta.UID != "" {
+		return nil, r.conflict("the uid %s is that of no stored object", d.meta.UID)
+	}
+	return r.replace(d, old)
+}
+
+// A mergeKey is all that the result of applying to an object depends on.
+type mergeKey struct {
+	configuration, manager, subresource string
+	force                               bool
+}
+
+// recallMerge remembers merges, which are slow: a controller applies the same thing on every pass.
+func (r *request) recallMerge(manager *managedfields.FieldManager, old *Object, data []byte, force bool) (*draft, error) {
+	if old == nil {
+		return r.merge(manager, nil, data, force)
+	}
+	key := mergeKey{string(data), r.manager, r.subresource, force}
+	if merged, found := old.merges.Load(key); found {
+		return merged.(*draft).clone(), nil
+	}
+	d, err := r.merge(manager, old, data, force)
+	if err == nil {
+		old.merges.Store(key, d.clone())
+	}
+	return d, err
+}
+
+func (r *request) merge(manager *managedfields.FieldManager, old *Object, data []byte, force bool) (*draft, error) {
 	configuration := &unstructured.Unstructured{}
 	if err := yaml.Unmarshal(data, &configuration.Object); err != nil {
 		return nil, apierrors.NewBadRequest("error decoding YAML: " + err.Error())
@@ -74,8 +108,5 @@ func (r *request) apply(data []byte, force bool) (*Object, error) {
 	if untracked && !slices.ContainsFunc(d.meta.ManagedFields, func(e metav1.ManagedFieldsEntry) bool { return e.Manager != earlierWriters }) {
 		d.meta.ManagedFields = nil // The apply claimed nothing, so it may be no change at all.
 	}
-	if old == nil && d.meta.UID != "" {
-		return nil, r.conflict("the uid %s is that of no stored object", d.meta.UID)
-	}
-	return r.replace(d, old)
+	return d, nil
 }

@@ -1,15 +1,17 @@
 package apiserver
 
 import (
-	"reflect"
+	"crypto/sha256"
+	"fmt"
+	"maps"
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/api/validation/path"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
-	utilvalidation "k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -27,13 +29,16 @@ type strategy struct {
 	statusIgnores      []string // metadata that a status update cannot change
 	phase              string   // status.phase of a new object
 	onCreate           func(*draft)
+	allocate           func(d *draft, old *Object) // old is nil for a new object
 	validate           func(*draft) field.ErrorList
+	frozen             func(before, after runtime.Object) string // finds a forbidden change that is not one of immutable
 }
 
 const (
 	podKind        = "Pod"
 	deploymentKind = "Deployment.apps"
 	namespaceKind  = "Namespace"
+	serviceKind    = "Service"
 )
 
 var rbacStrategy = strategy{createOnUpdate: true, validName: path.ValidatePathSegmentName}
@@ -50,13 +55,13 @@ var builtinStrategies = map[string]strategy{
 	podKind: {
 		generation:    true,
 		selectable:    []string{"spec.nodeName", "spec.restartPolicy", "spec.schedulerName", "spec.serviceAccountName", "status.phase", "status.podIP"},
-		immutable:     []string{"spec.nodeName", "spec.restartPolicy", "spec.volumes", "spec.hostname", "spec.subdomain"},
+		frozen:        frozenInPod,
 		phase:         "Pending",
 		statusIgnores: []string{"deletionTimestamp", "ownerReferences"},
 	},
 	"PodTemplate":           {generation: true},
 	"ReplicationController": {generation: true, orphanByDefault: true},
-	"Service":               {createOnUpdate: true, validName: validation.NameIsDNS1035Label},
+	serviceKind:             {createOnUpdate: true, validName: validation.NameIsDNS1035Label, allocate: allocateClusterIP, frozen: frozenInService},
 
 	"ControllerRevision.apps": {immutable: []string{"data"}},
 	"DaemonSet.apps":          {generation: true, immutable: []string{"spec.selector"}},
@@ -69,7 +74,7 @@ var builtinStrategies = map[string]strategy{
 	},
 
 	"CronJob.batch": {generation: true},
-	"Job.batch":     {generation: true, orphanByDefault: true, immutable: []string{"spec.selector", "spec.completionMode"}, onCreate: generateJobSelector},
+	"Job.batch":     {generation: true, orphanByDefault: true, immutable: []string{"spec.selector", "spec.completionMode"}, frozen: frozenInJob, onCreate: generateJobSelector},
 
 	"Lease.coordination.k8s.io":       {createOnUpdate: true, versionRequired: true},
 	"EndpointSlice.discovery.k8s.io":  {generation: true},
@@ -102,18 +107,6 @@ var clusterScopedBuiltins = sets.New(strings.Fields(`
 // is reports whether k is the built-in kind with that name.
 func (k *kind) is(name string) bool { return k.builtin && k.gvk.GroupKind().String() == name }
 
-func validateDataKeys(d *draft) (errs field.ErrorList) {
-	for _, name := range []string{"data", "binaryData"} {
-		data, _ := d.body[name].(map[string]any)
-		for key := range data {
-			for _, fault := range utilvalidation.IsConfigMapKey(key) {
-				errs = append(errs, field.Invalid(field.NewPath(name).Key(key), key, fault))
-			}
-		}
-	}
-	return errs
-}
-
 // generateJobSelector ties a Job to its Pods by its uid, unless its selector is manual.
 func generateJobSelector(d *draft) {
 	if manual, _, _ := unstructured.NestedBool(d.body, "spec", "manualSelector"); manual {
@@ -140,21 +133,27 @@ func generateJobSelector(d *draft) {
 	}
 }
 
-func (s *strategy) validateImmutable(d *draft, old *Object) field.ErrorList {
-	var errs field.ErrorList
-	check := func(names []string) {
-		for _, name := range names {
-			steps := strings.Split(name, ".")
-			before, _, _ := unstructured.NestedFieldNoCopy(old.fields, steps...)
-			after, _, _ := unstructured.NestedFieldNoCopy(d.body, steps...)
-			if !reflect.DeepEqual(before, after) {
-				errs = append(errs, field.Forbidden(field.NewPath(name), "field is immutable"))
-			}
-		}
+// allocateClusterIP keeps a Service's address, or derives one from its name, which no order can change.
+func allocateClusterIP(d *draft, old *Object) {
+	spec, _ := d.body["spec"].(map[string]any)
+	spec = maps.Clone(spec)
+	d.body["spec"] = spec
+	previous := ""
+	if old != nil {
+		previous, _, _ = unstructured.NestedString(old.fields, "spec", "clusterIP")
 	}
-	check(s.immutable)
-	if old.fields["immutable"] == true {
-		check(s.lockable)
+	switch external := spec["type"] == "ExternalName"; {
+	case external && spec["clusterIP"] == previous:
+		delete(spec, "clusterIP")
+	case external, spec["clusterIP"] != nil:
+	case previous != "":
+		spec["clusterIP"] = previous
+	default:
+		spec["clusterIP"] = clusterIPOf(d.key())
 	}
-	return errs
+}
+
+func clusterIPOf(service Key) string {
+	hash := sha256.Sum256([]byte(service.String()))
+	return fmt.Sprintf("10.%d.%d.%d", hash[0], hash[1], hash[2])
 }

@@ -2,7 +2,11 @@
 
 package apiserver_test
 
-import "k8s.io/apimachinery/pkg/runtime/schema"
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
 
 // subject is a kind under test. Its objects are the base with merge patches applied, in which
 // "$n" stands for a random digit below 3 and "$k" for a random key.
@@ -103,7 +107,8 @@ func builtin(apiVersion, kind, base string, edits []string, statusEdits ...strin
 var subjects = []*subject{
 	configMap, widget,
 	builtin("v1", "Pod", `{"spec": {`+podSpec+`}}`,
-		[]string{`{"spec": {"nodeName": "node"}}`, `{"spec": {"restartPolicy": "Never"}}`},
+		[]string{`{"spec": {"nodeName": "node"}}`, `{"spec": {"restartPolicy": "Never"}}`, `{"spec": {"nodeSelector": {"$k": "$n"}}}`,
+			`{"spec": {` + strings.Replace(podSpec, "/app", "/app$n", 1) + `}}`},
 		`{"status": {"phase": "Running"}}`, `{"status": {"phase": "Succeeded"}}`),
 	gizmo, gadget,
 	builtin("apps/v1", "Deployment", `{"spec": {`+workloadSpec+`}}`, workloadEdits, workloadStatusEdits...),
@@ -113,12 +118,14 @@ var subjects = []*subject{
 		workloadStatusEdits...),
 	configMap, widget,
 	builtin("batch/v1", "Job", `{"metadata": {"labels": {"job": "x"}}, "spec": {"template": {"spec": {"restartPolicy": "Never", `+podSpec+`}}}}`,
-		[]string{`{"spec": {"parallelism": $n}}`, `{"spec": {"suspend": true}}`, `{"spec": {"backoffLimit": $n}}`},
+		[]string{`{"spec": {"parallelism": $n}}`, `{"spec": {"suspend": true}}`, `{"spec": {"backoffLimit": $n}}`,
+			`{"spec": {"template": {"spec": {"nodeSelector": {"$k": "$n"}}}}}`, `{"spec": {"template": {"spec": {"hostname": "$k"}}}}`},
 		`{"status": {"active": $n}}`),
 	gizmo, gadget,
 	builtin("v1", "Secret", `{}`, []string{`{"stringData": {"$k": "$n"}}`, `{"data": {"$k": "AAE="}}`, `{"type": "t$n"}`, `{"immutable": true}`}),
 	configMap, widget,
-	builtin("v1", "Service", `{"spec": {"clusterIP": "None", "selector": {"app": "x"}, "ports": [{"port": 80}]}}`, []string{`{"spec": {"selector": {"$k": "$n"}}}`}),
+	builtin("v1", "Service", `{"spec": {"selector": {"app": "x"}, "ports": [{"port": 80}]}}`,
+		[]string{`{"spec": {"selector": {"$k": "$n"}}}`, `{"spec": {"clusterIP": "None"}}`, `{"spec": {"clusterIP": null}}`}),
 	configMap, widget,
 	builtin("v1", "PersistentVolumeClaim", `{`+claimSpec+`}`, []string{`{"spec": {"volumeMode": "Block"}}`}, `{"status": {"phase": "Bound"}}`),
 	widget, gadget,

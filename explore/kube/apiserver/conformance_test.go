@@ -262,6 +262,10 @@ func scrub(value any) {
 			switch name {
 			case "resourceVersion", "creationTimestamp", "deletionTimestamp":
 				value[name] = "set"
+			case "clusterIP":
+				if member != "None" {
+					value[name] = "set"
+				}
 			case "qosClass", "clusterIPs", "ipFamilies", "ipFamilyPolicy":
 				delete(value, name)
 			case "volumeClaimTemplates":

@@ -6,17 +6,14 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
-	"slices"
 	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -132,6 +129,9 @@ func (r *request) prepareCreate(d *draft, uid types.UID) (*draft, error) {
 	if k.onCreate != nil {
 		k.onCreate(d)
 	}
+	if k.allocate != nil {
+		k.allocate(d, nil)
+	}
 	if err := r.invalid(d, nil); err != nil {
 		return nil, err
 	}
@@ -173,32 +173,6 @@ func (r *request) seal(d *draft) *Object {
 		return d.snapshot()
 	}
 	return d.seal()
-}
-
-// invalid returns an Invalid error for the given faults and those that every write is checked for.
-func (r *request) invalid(d *draft, errs field.ErrorList) error {
-	k, path := r.kind, field.NewPath("metadata")
-	errs = append(errs, validation.ValidateObjectMetaAccessor(&d.meta, k.namespaced, k.validName, path)...)
-	errs = append(errs, k.schema.validate(d)...)
-	if k.validate != nil {
-		errs = append(errs, k.validate(d)...)
-	}
-	for _, finalizer := range d.meta.Finalizers {
-		standard := finalizer == "kubernetes" || finalizer == metav1.FinalizerOrphanDependents || finalizer == metav1.FinalizerDeleteDependents
-		if k.builtin && k.qualifiedFinalizers() && !standard && !strings.Contains(finalizer, "/") {
-			errs = append(errs, field.Invalid(path.Child("finalizers"), finalizer, "name is neither a standard finalizer name nor is it fully qualified"))
-		}
-	}
-	if len(errs) == 0 {
-		return nil
-	}
-	// Some were found in map order, and the message must not vary.
-	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
-	return apierrors.NewInvalid(k.gvk.GroupKind(), d.meta.Name, errs)
-}
-
-func (k *kind) qualifiedFinalizers() bool {
-	return k.gvk.Group == "" || k.gvk.Group == "apps" || k.gvk.Group == "batch"
 }
 
 func statusError(code int32, reason metav1.StatusReason, message string) error {

@@ -105,7 +105,7 @@ func (r *request) delete(old *Object, options *metav1.DeleteOptions) error {
 	if waits {
 		return nil
 	}
-	if p := options.Preconditions; p != nil && p.ResourceVersion != nil && !graceful && len(old.meta.Finalizers) > 0 {
+	if p := options.Preconditions; p != nil && p.ResourceVersion != nil && !graceful && !r.dryRun && len(old.meta.Finalizers) > 0 {
 		// kube-apiserver checks the precondition again, against an update that it never made.
 		return r.conflict("a resourceVersion precondition cannot be met by a deletion that drops the last finalizer")
 	}

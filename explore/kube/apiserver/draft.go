@@ -100,6 +100,10 @@ func (o *Object) draft() *draft {
 	return d
 }
 
+func (d *draft) clone() *draft {
+	return &draft{kind: d.kind, meta: *d.meta.DeepCopy(), body: maps.Clone(d.body)}
+}
+
 func (d *draft) key() Key { return d.kind.key(d.meta.Namespace, d.meta.Name) }
 
 // setStatus replaces the status with that in fields, or with none.
@@ -129,6 +133,11 @@ func (d *draft) fields() map[string]any {
 	fields["apiVersion"], fields["kind"] = d.kind.apiVersion, d.kind.gvk.Kind
 	fields["metadata"] = must(runtime.DefaultUnstructuredConverter.ToUnstructured(&d.meta))
 	return fields
+}
+
+func (d *draft) typed() (client.Object, error) {
+	obj := d.kind.newTyped()
+	return obj, runtime.DefaultUnstructuredConverter.FromUnstructured(d.fields(), obj)
 }
 
 func (d *draft) json() []byte { return must(json.Marshal(d.fields())) }

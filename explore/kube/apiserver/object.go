@@ -50,6 +50,8 @@ type Object struct {
 	decodeOnce sync.Once
 	decoded    client.Object
 	decodeErr  error
+
+	merges sync.Map // from mergeKey to *draft
 }
 
 // Key returns the object's kind, namespace and name.

@@ -106,6 +106,9 @@ func (k *kind) withOwnership(o *Object) (*unstructured.Unstructured, error) {
 	unowned := k.live(nil)
 	unowned.SetDeletionTimestamp(o.meta.DeletionTimestamp)
 	unowned.SetDeletionGracePeriodSeconds(o.meta.DeletionGracePeriodSeconds)
+	if address, _, _ := unstructured.NestedString(o.fields, "spec", "clusterIP"); k.is(serviceKind) && address == clusterIPOf(o.Key()) {
+		unowned.Object["spec"] = map[string]any{"clusterIP": address} // The server chose it.
+	}
 	if _, err := k.managers.main.Update(unowned, live, earlierWriters); err != nil || !k.hasStatus {
 		return live, err
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"strings"
 
@@ -133,12 +134,18 @@ func (s *shape) member(name string) (member *shape, known bool) {
 	return s.Values, s.Values != nil || s.Open
 }
 
-func (s *customSchema) validate(d *draft) field.ErrorList {
+// validate looks only at the status if that is all that the request can change, as a real server does.
+func (s *customSchema) validate(d *draft, statusOnly bool) field.ErrorList {
 	if s == nil {
 		return nil
 	}
-	errs := s.root.duplicates(d.body, nil)
-	for _, err := range validate.NewSchemaValidator(s.openAPI, nil, "", strfmt.Default).Validate(d.fields()).Errors {
+	openAPI, fields := s.openAPI, d.fields()
+	if statusOnly {
+		openAPI = new(spec.Schema).SetProperty("status", s.openAPI.Properties["status"])
+		maps.DeleteFunc(fields, func(name string, _ any) bool { return name != "status" })
+	}
+	errs := s.root.duplicates(fields, nil)
+	for _, err := range validate.NewSchemaValidator(openAPI, nil, "", strfmt.Default).Validate(fields).Errors {
 		place := ""
 		if violation, ok := errors.AsType[*openapierrors.Validation](err); ok {
 			place = strings.TrimPrefix(violation.Name, ".")

@@ -117,6 +117,9 @@ func (r *request) prepareUpdate(d *draft, old *Object) *draft {
 		if k.hasStatus {
 			d.setStatus(old.fields)
 		}
+		if k.allocate != nil {
+			k.allocate(d, old)
+		}
 		// A Deployment's annotations are copied to its ReplicaSets, so they count as its spec.
 		if k.generation && !reflect.DeepEqual(d.body, before.body) ||
 			k.is(deploymentKind) && !maps.Equal(d.meta.Annotations, old.meta.Annotations) {
