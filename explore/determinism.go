@@ -81,7 +81,7 @@ func (m *model) compare(p *program, end *trace, events []event, result verdict) 
 			break
 		}
 	}
-	return fmt.Errorf("%s: %w: given the same objects and time, %s", p.name, ErrNondeterministic, detail)
+	return fmt.Errorf("%s: %w: given the same objects and time, %s (replace what is random or remembered with a fixed value in the test)", p.name, ErrNondeterministic, detail)
 }
 
 // effects returns the writes of a run, in a canonical order unless a fault can observe theirs.
@@ -139,23 +139,14 @@ func (m *model) audit(r *reconciler) (idempotent bool, err error) {
 				return false, err
 			}
 		}
-		next, wrote, err := m.probe(seen.task, seen.state)
-		if wrote {
-			_, wrote, err = m.probe(seen.task, next)
+		next, changes, err := m.probe(seen.task, seen.state)
+		if len(changes) > 0 {
+			_, changes, err = m.probe(seen.task, next)
 		}
 		if err != nil {
 			return false, err
 		}
-		idempotent = idempotent && !wrote
+		idempotent = idempotent && len(changes) == 0
 	}
 	return idempotent, nil
-}
-
-// probe runs t without faults, pending or not.
-func (m *model) probe(t *task, s state) (next state, wrote bool, err error) {
-	tr, err := m.transition(t, s)
-	if err != nil || tr.plain == nil {
-		return s, false, err
-	}
-	return m.after(s, tr.plain.patches), len(tr.plain.step.Changes) > 0, nil
 }

@@ -121,7 +121,7 @@ func TestTimePassesAtRest(t *testing.T) {
 
 func TestTooLittleTimeIsIncomplete(t *testing.T) {
 	result := search(t, expiring(time.Minute), Options{})
-	assert.Equal(t, []string{"ttl would write again if more time passed (the clock may advance 8 times)"}, result.Cuts)
+	assert.Equal(t, []string{"ttl would write again if more time passed (Options.TimeAdvances lets the clock advance 8 times)"}, result.Cuts)
 	assert.Equal(t, []Task{{Reconciler: "ttl"}}, result.Outcomes[0].Polling)
 
 	result = search(t, expiring(time.Minute), Options{TimeAdvances: 60})
@@ -138,6 +138,29 @@ func TestAnIdlePollerConverges(t *testing.T) {
 func TestStampingTheTimeIsFound(t *testing.T) {
 	result := search(t, system(loop("stamp", func(tx *Tx) { put(tx, "x", 1+int(tx.Now()/time.Second)) }, "x")), Options{})
 	assert.Equal(t, []Problem{AlwaysWrites}, result.Problems())
+}
+
+func TestAStampHidesNoTimer(t *testing.T) {
+	heartbeat := func(expiry time.Duration) System {
+		return system(retrying("beat", func(tx *Tx) (Requeue, error) {
+			put(tx, "seen", 1+int(tx.Now()/time.Second))
+			if tx.Now() >= expiry {
+				put(tx, "expired", 1)
+			}
+			return Requeue{After: time.Minute}, nil
+		}))
+	}
+	assert.Equal(t, []Problem{AlwaysWrites}, search(t, heartbeat(time.Minute), Options{}).Problems())
+	assert.Equal(t, []Problem{AlwaysWrites, Incomplete}, search(t, heartbeat(time.Hour), Options{}).Problems())
+}
+
+func TestARetryThatWaitsForTheClockIsIncomplete(t *testing.T) {
+	result := search(t, system(retrying("wait", func(tx *Tx) (Requeue, error) {
+		put(tx, "late", int(min(tx.Now()/time.Hour, 1)))
+		return Requeue{Again: true}, nil
+	})), Options{})
+	require.Len(t, result.Cuts, 1)
+	assert.Contains(t, result.Cuts[0], "only RequeueAfter moves the clock")
 }
 
 func TestOnlyConcurrentReconcilersOverlapWithThemselves(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -80,11 +81,22 @@ func TestCancellationAtEveryRun(t *testing.T) {
 func TestTheTimeLimitStopsCodeThatHangs(t *testing.T) {
 	release := make(chan struct{})
 	defer close(release)
-	result := search(t, system(loop("hang", func(tx *Tx) {
+	sys := system(loop("hang", func(tx *Tx) {
 		<-release
 		put(tx, "x", 1)
-	})), Options{MaxTime: 20 * time.Millisecond})
-	assert.Equal(t, []string{"the time limit of 20ms was reached"}, result.Cuts)
+	}))
+	result := search(t, sys, Options{MaxTime: 20 * time.Millisecond})
+	assert.Contains(t, result.Cuts[0], "the time limit of 20ms was reached")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	result, err := Search(ctx, sys, Options{ProgressInterval: time.Nanosecond, Progress: func(p Progress) {
+		if strings.HasSuffix(p.String(), "waiting for reconciler hang") {
+			cancel()
+		}
+	}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"context canceled while waiting for reconciler hang"}, result.Cuts)
 }
 
 func TestManyValuesAndManyTasks(t *testing.T) {
@@ -120,6 +132,11 @@ func TestInvalidInput(t *testing.T) {
 		"invariant i: it may only read, but wrote Int x": {Reconcilers: []Reconciler{ok}, Invariants: []Invariant{{Name: "i", Check: writes}}},
 		"reconciler r: gave up":                          system(loop("r", func(tx *Tx) { tx.Abort(errors.New("gave up")) })),
 		"both Match and ID":                              system(loop("r", func(tx *Tx) { tx.List(Selector{ID: "x"}) })),
+		"as if it waited for something": system(loop("r", func(tx *Tx) {
+			for tx.Get(key("x")) == nil {
+				runtime.Gosched()
+			}
+		})),
 		"panic in a Selector": system(loop("r", func(tx *Tx) {
 			tx.List(Selector{ID: "x", Match: func(Key, *term.Term) bool { panic("no") }})
 			put(tx, "x", 1)
@@ -153,4 +170,14 @@ func TestASystemThatGrowsForEverIsStopped(t *testing.T) {
 	require.NoError(t, err)
 
 	assert.Equal(t, []Problem{Violation}, search(t, sys, Options{MaxNovelWrites: 100}).Problems())
+}
+
+func TestObjectsThatEachCreateAnotherAreStopped(t *testing.T) {
+	result := search(t, system(Reconciler{
+		Name: "copy", Pending: []string{"x"},
+		Reconcile: func(tx *Tx, name string) (Requeue, error) { put(tx, name+"x", 1); return Requeue{}, nil },
+		Watch:     func(_ *Tx, c Change) []string { return []string{c.Key.Name} },
+	}), Options{MaxNovelWrites: 3})
+	require.Equal(t, []Problem{Divergence, Incomplete}, result.Problems())
+	assert.Equal(t, "copy xxxx ends a chain of 3 reconciles, each of which created the next one's object", result.Findings[0].Message)
 }

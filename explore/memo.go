@@ -1,10 +1,7 @@
 package explore
 
 import (
-	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"slices"
 )
 
@@ -160,46 +157,4 @@ func (m *model) remember(p *program, events []event, result verdict) (end *trace
 	}
 	at.end = &result
 	return at, reordered || len(at.next) > 0
-}
-
-// execute runs user code, on a goroutine of its own so that code that hangs
-// cannot keep the search from stopping.
-func (m *model) execute(p *program, from *trace, w *world) ([]event, verdict, error) {
-	if m.ctx.Err() != nil {
-		return nil, verdict{}, interruption{context.Cause(m.ctx)}
-	}
-	p.sampler.runs++
-	r := &run{model: m, program: p, world: w.scratch(), prefix: from.since(&p.root)}
-	done := make(chan verdict, 1)
-	go func() {
-		result := verdict{Requeue: Requeue{Again: true}, failed: true, panicked: true, message: "runtime.Goexit, as from t.FailNow"}
-		defer func() {
-			if value := recover(); value != nil {
-				result.message, result.stack = fmt.Sprint(value), string(debug.Stack())
-				if relayed, ok := value.(interface{ Stack() string }); ok {
-					result.stack = relayed.Stack()
-				}
-			}
-			done <- result
-		}()
-		result = p.code(&Tx{run: r})
-	}()
-
-	var result verdict
-	select {
-	case result = <-done:
-	case <-m.ctx.Done():
-	}
-	r.locked(func(r *run) { r.closed = true })
-	if m.ctx.Err() != nil {
-		// The run may have seen the cancellation, so its result is not the program's.
-		return nil, verdict{}, interruption{context.Cause(m.ctx)}
-	}
-	if len(r.events) < len(r.prefix) {
-		r.fail(errReordered)
-	}
-	if r.err != nil {
-		return nil, verdict{}, fmt.Errorf("%s: %w", p.name, r.err)
-	}
-	return r.events, result, nil
 }

@@ -31,6 +31,8 @@ type model struct {
 	pauses   domain[string, []pause]
 	branches map[branch]*trace
 
+	// onSlowRun, if set, is called again and again while one run of user code goes on.
+	onSlowRun func(name string)
 	// reuseAll overrides the switches of the memo, to label steps that were already run.
 	reuseAll bool
 	// replaying is the name of the step that Replay wants.

@@ -31,8 +31,9 @@ type Options struct {
 	// The default is 4 GiB.
 	MaxMemory int64
 	// MaxNovelWrites ends the search, with a Divergence, when one reconcile has
-	// written something new this many times in a schedule without time passing.
-	// It stops systems that grow for ever. The default is 50.
+	// written something new this many times in a schedule without time passing,
+	// or as many objects have each led to the creation of the next. It stops
+	// systems that grow for ever. The default is 50.
 	MaxNovelWrites int
 	// TimeAdvances is how often the clock may move in one schedule. The default
 	// is 8, and a negative number means never.
@@ -49,11 +50,17 @@ type Options struct {
 type Progress struct {
 	Pass, States, Unexpanded, Reconciles int
 	Elapsed                              time.Duration
+	// WaitingFor names the user code that the search is waiting for, if one run takes long.
+	WaitingFor string
 }
 
 func (p Progress) String() string {
-	return fmt.Sprintf("%s: pass %d, %d states, %d to expand, %d reconciles run",
+	text := fmt.Sprintf("%s: pass %d, %d states, %d to expand, %d reconciles run",
 		p.Elapsed.Round(time.Second), p.Pass, p.States, p.Unexpanded, p.Reconciles)
+	if p.WaitingFor != "" {
+		text += ", waiting for " + p.WaitingFor
+	}
+	return text
 }
 
 // A Mechanism is a way to save work. Several are joined with |.

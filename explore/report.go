@@ -122,7 +122,7 @@ func (p *printer) outcomes(r *Result) {
 		p.heading("fields that depend on the order:")
 	}
 	for _, d := range r.Differences[:min(len(r.Differences), shownFields)] {
-		p.line(1, "%s", strings.TrimSpace(d.Key.String()+" "+d.Field))
+		p.line(1, "%s", d.place())
 		for i := range outcomes {
 			p.line(2, "outcome %d: %s", i+1, show(d.Values[i]))
 		}

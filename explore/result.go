@@ -2,6 +2,7 @@ package explore
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kcfgtool/kcfgtool/term"
@@ -49,6 +50,8 @@ type Difference struct {
 	// Values has one entry for each outcome, which is nil where the field is absent.
 	Values []*term.Term
 }
+
+func (d Difference) place() string { return strings.TrimSpace(d.Key.String() + " " + d.Field) }
 
 // A Problem is a reason for a test to fail.
 type Problem string

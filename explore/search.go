@@ -73,6 +73,7 @@ func (s *search) run(ctx context.Context) (*Result, error) {
 	}
 	for {
 		p := s.newPass()
+		s.onSlowRun = p.report
 		err := p.explore()
 		if cut := (interruption{}); errors.As(err, &cut) {
 			p.cuts = append(p.cuts, cut.Error())
@@ -181,10 +182,13 @@ func (p *pass) poll() error {
 	if p.ctx.Err() != nil {
 		return interruption{context.Cause(p.ctx)}
 	}
-	now := time.Now()
-	if p.opts.Progress != nil && now.Sub(p.lastReport) >= p.reportEvery {
-		p.lastReport = now
-		p.opts.Progress(Progress{p.passes, int(p.count), int(p.count) - p.expansions, p.reconciles(), now.Sub(p.started)})
+	p.report("")
+	return p.checkMemory(p.bytes(), time.Now())
+}
+
+func (p *pass) report(waitingFor string) {
+	if p.opts.Progress != nil && time.Since(p.lastReport) >= p.reportEvery {
+		p.lastReport = time.Now()
+		p.opts.Progress(Progress{p.passes, int(p.count), int(p.count) - p.expansions, p.reconciles(), time.Since(p.started), waitingFor})
 	}
-	return p.checkMemory(p.bytes(), now)
 }

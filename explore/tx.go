@@ -2,9 +2,6 @@ package explore
 
 import (
 	"errors"
-	"fmt"
-	"runtime/debug"
-	"sync"
 	"time"
 
 	"github.com/kcfgtool/kcfgtool/term"
@@ -106,64 +103,4 @@ func (tx *Tx) Abort(err error) { tx.run.locked(func(r *run) { r.fail(err) }) }
 
 func (tx *Tx) call(f func(*run)) {
 	tx.Atomically(func(*Tx) { tx.run.locked(f) })
-}
-
-// A run is one execution of a program.
-type run struct {
-	model   *model
-	program *program
-	world   *world
-	// prefix holds the operations that were answered before an interruption.
-	prefix []*trace
-
-	oneCall sync.Mutex
-	mu      sync.Mutex // guards the model and the fields below
-	events  []event
-	newCall bool
-	closed  bool
-	err     error
-}
-
-// locked gives f the model, unless the search has moved on.
-func (r *run) locked(f func(*run)) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	defer func() {
-		// This leaves the model half updated, so it cannot be explored as a finding.
-		if value := recover(); value != nil {
-			r.fail(fmt.Errorf("panic in a Selector, an index or System.Shape: %v\n%s", value, debug.Stack()))
-		}
-	}()
-	if !r.closed {
-		f(r)
-	}
-}
-
-func (r *run) fail(err error) {
-	if r.err == nil {
-		r.err = err
-	}
-}
-
-func (r *run) query(sel Selector) *query {
-	if (sel.Match == nil) != (sel.ID == "") {
-		r.fail(errors.New("a Selector needs both Match and ID, or neither"))
-	}
-	return r.model.query(sel)
-}
-
-func (r *run) do(o op) (answer int64) {
-	if o.kind != nowOp {
-		o.startsCall, r.newCall = r.newCall, false
-	}
-	switch n := len(r.events); {
-	case n >= len(r.prefix):
-		answer = r.world.perform(o, r.program.owner)
-	case r.prefix[n].op == o:
-		answer = r.prefix[n].answer
-	default:
-		r.fail(errReordered)
-	}
-	r.events = append(r.events, event{o, answer})
-	return answer
 }

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"testing"
 	"time"
@@ -121,7 +122,7 @@ func Check(t testing.TB, cluster Cluster, allowed ...explore.Problem) *Result {
 	if timed, ok := t.(interface{ Deadline() (time.Time, bool) }); ok {
 		if deadline, ok := timed.Deadline(); ok {
 			var cancel context.CancelFunc
-			ctx, cancel = context.WithTimeoutCause(ctx, time.Until(deadline)*9/10, errTestTimeout)
+			ctx, cancel = context.WithTimeoutCause(ctx, time.Until(deadline)*9/10, errors.New("the test was about to time out"))
 			defer cancel()
 		}
 	}

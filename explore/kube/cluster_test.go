@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"testing"
 	"time"
@@ -155,6 +156,12 @@ func TestWhatCannotBeExploredIsAnError(t *testing.T) {
 			go time.Sleep(time.Second)
 			return nil
 		})),
+		"as if it waited for something": cluster(simple("c", func(ctx context.Context, c client.Client, _ *corev1.ConfigMap) error {
+			for c.Get(ctx, webKey, &corev1.Secret{}) != nil {
+				time.Sleep(time.Second)
+			}
+			return nil
+		})),
 		"reconciler c default/web: not deterministic": cluster(simple("c", func(ctx context.Context, c client.Client, app *corev1.ConfigMap) error {
 			runs++
 			app.Data["runs"] = fmt.Sprint(runs)
@@ -164,4 +171,17 @@ func TestWhatCannotBeExploredIsAnError(t *testing.T) {
 		_, err := kube.Explore(t.Context(), c)
 		require.ErrorContains(t, err, message)
 	}
+}
+
+func TestAGoroutineThatWaitsForInputIsAnError(t *testing.T) {
+	in, out, err := os.Pipe()
+	require.NoError(t, err)
+	defer in.Close()
+	defer out.Close()
+	kube.BeImpatient(t)
+	_, err = kube.Explore(t.Context(), cluster(simple("c", func(context.Context, client.Client, *corev1.ConfigMap) error {
+		go in.Read(make([]byte, 1)) //nolint:errcheck // It ends when the test does.
+		return nil
+	})))
+	assert.ErrorContains(t, err, "reconciler c default/web: it leaves a goroutine behind that runs or waits for I/O")
 }

@@ -88,6 +88,8 @@ func Example() {
 	//   time passes only at rest, at most 8 times
 	//   resourceVersion derives from content, so no conflict arises across a change that was undone
 	//   a request that an event handler delays is enqueued at once
+	//   lists are in the order of names
+	//   of the validation of a real API server, CEL rules and most checks of built-in kinds are left out
 }
 
 func ExampleReplay() {

@@ -1,4 +1,13 @@
 package kube
 
-// LockPatience lets a test shorten the wait for a stuck turnstile.
-var LockPatience = &lockPatience
+import (
+	"testing"
+	"time"
+)
+
+// BeImpatient shortens the wait for a bubble that hangs, until the test ends.
+func BeImpatient(t *testing.T) {
+	old := patience
+	patience = 20 * time.Millisecond
+	t.Cleanup(func() { patience = old })
+}

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore"
@@ -63,6 +63,44 @@ func TestEachFaultAddsAnOutcome(t *testing.T) {
 	}
 }
 
+// The write changes nothing unless the reconcile is interrupted before it.
+func TestAnIdleWriteCanBeInterrupted(t *testing.T) {
+	label := func(ctx context.Context, c client.Client, obj client.Object, value string) error {
+		return c.Patch(ctx, obj, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata": {"labels": {"v": %q}}}`, value)))
+	}
+	restore := map[string]func(context.Context, client.Client, *corev1.ConfigMap) error{
+		"patch": func(ctx context.Context, c client.Client, app *corev1.ConfigMap) error {
+			return label(ctx, c, &corev1.Secret{ObjectMeta: web}, "old")
+		},
+		"refused delete": func(ctx context.Context, c client.Client, _ *corev1.ConfigMap) error {
+			return client.IgnoreNotFound(c.Delete(ctx, &corev1.Secret{ObjectMeta: named("new")}))
+		},
+		"delete all": func(ctx context.Context, c client.Client, _ *corev1.ConfigMap) error {
+			return c.DeleteAllOf(ctx, &corev1.Secret{}, client.InNamespace("default"), client.MatchingLabels{"v": "new"})
+		},
+	}
+	for name, write := range restore {
+		t.Run(name, func(t *testing.T) {
+			c := cluster(simple("c", func(ctx context.Context, c client.Client, app *corev1.ConfigMap) error {
+				if app.Labels["v"] == "new" {
+					return nil
+				}
+				return write(ctx, c, app)
+			}))
+			old := &corev1.Secret{ObjectMeta: web}
+			old.Labels = map[string]string{"v": "old"}
+			c.Objects = append(c.Objects, old)
+			c.Actions = []kube.Action{{Name: "upgrade", Do: func(ctx context.Context, c client.Client) error {
+				return errors.Join(label(ctx, c, &corev1.ConfigMap{ObjectMeta: web}, "new"),
+					label(ctx, c, &corev1.Secret{ObjectMeta: web}, "new"), c.Create(ctx, &corev1.Secret{ObjectMeta: named("new")}))
+			}}}
+			assert.Len(t, run(t, c).Outcomes, 1)
+			c.Faults = []kube.Faults{{Interleavings: 1}}
+			assert.Len(t, run(t, c).Outcomes, 2)
+		})
+	}
+}
+
 func fanOut(lock sync.Locker) kube.Cluster {
 	c := cluster(simple("c", func(ctx context.Context, c client.Client, app *corev1.ConfigMap) error {
 		if app.Data["done"] != "" {
@@ -98,10 +136,9 @@ func TestConcurrentCallsCrashInACanonicalOrder(t *testing.T) {
 }
 
 func TestAMutexHeldAcrossCallsIsAnErrorOnlyUnderFaults(t *testing.T) {
-	defer func(old time.Duration) { *kube.LockPatience = old }(*kube.LockPatience)
-	*kube.LockPatience = 20 * time.Millisecond
 	c := fanOut(new(sync.Mutex))
 	assert.Equal(t, []int{4}, secrets(t, kube.Check(t, c)))
+	kube.BeImpatient(t)
 	c.Faults = []kube.Faults{{Crashes: 1}}
 	_, err := kube.Explore(t.Context(), c)
 	assert.ErrorContains(t, err, "waits for a mutex")

@@ -57,8 +57,11 @@ func path(namespace, name string) string {
 // storage puts the API server on a transaction of the search.
 type storage struct {
 	*catalog
-	tx *explore.Tx
+	tx    *explore.Tx
+	wrote bool
 }
+
+func (c *catalog) on(tx *explore.Tx) *storage { return &storage{catalog: c, tx: tx} }
 
 func (s *storage) Get(key apiserver.Key) *apiserver.Object { return s.object(s.tx.Get(keyOf(key))) }
 
@@ -73,9 +76,18 @@ func (s *storage) Mentioned(token string) bool {
 	return s.tx.Anywhere(s.selector("", "mentions "+token, func(o *apiserver.Object) bool { return o.Mentions(token) }))
 }
 
-func (s *storage) Put(o *apiserver.Object) { s.tx.Put(keyOf(o.Key()), s.term(o)) }
+func (s *storage) Put(o *apiserver.Object) { s.put(o.Key(), s.term(o)) }
 
-func (s *storage) Delete(last *apiserver.Object) { s.tx.Delete(keyOf(last.Key())) }
+func (s *storage) Delete(last *apiserver.Object) { s.put(last.Key(), nil) }
+
+// touch stands for a write that failed or changed nothing. After an interruption
+// it might take effect, so the search must know of it.
+func (s *storage) touch(key apiserver.Key) { s.put(key, s.tx.Get(keyOf(key))) }
+
+func (s *storage) put(key apiserver.Key, value *term.Term) {
+	s.wrote = true
+	s.tx.Put(keyOf(key), value)
+}
 
 func (c *catalog) selector(kind, id string, matches func(*apiserver.Object) bool) explore.Selector {
 	return explore.Selector{Kind: kind, ID: id, Match: func(_ explore.Key, value *term.Term) bool { return matches(c.object(value)) }}

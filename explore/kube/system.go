@@ -17,8 +17,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/explore/kube/internal/wiring"
 )
 
-var errTestTimeout = errors.New("the test was about to time out")
-
 // A system is a Cluster in the terms of package explore.
 type system struct {
 	explore.System
@@ -27,15 +25,15 @@ type system struct {
 	ctx    context.Context
 	server *apiserver.Server
 	wiring *wiring.Wiring
-	// ordersCalls is set under faults, where the order of concurrent calls shows.
-	ordersCalls bool
+	// hasFaults means that each call, and the order of concurrent ones, can be observed.
+	hasFaults bool
 }
 
 func newSystem(ctx context.Context, c *Cluster) (s *system, err error) {
 	if c.Setup == nil {
 		return nil, errors.New("Cluster.Setup is nil")
 	}
-	s = &system{ctx: context.WithoutCancel(ctx), ordersCalls: len(c.Faults) > 0}
+	s = &system{ctx: context.WithoutCancel(ctx), hasFaults: len(c.Faults) > 0}
 	if s.server, err = apiserver.New(apiserver.Config{Scheme: c.Scheme, ClusterScoped: c.ClusterScoped, Manifests: c.Manifests}); err != nil {
 		return nil, err
 	}
@@ -87,6 +85,8 @@ func (s *system) describe(c *Cluster) error {
 	s.Assumptions = []string{
 		"resourceVersion derives from content, so no conflict arises across a change that was undone",
 		"a request that an event handler delays is enqueued at once",
+		"lists are in the order of names",
+		"of the validation of a real API server, CEL rules and most checks of built-in kinds are left out",
 	}
 	if ignored := s.wiring.Ignored(); len(ignored) > 0 {
 		s.Assumptions = append(s.Assumptions, "runnables that are not controllers do nothing: "+strings.Join(ignored, ", "))
@@ -170,7 +170,7 @@ func (s *system) garbageCollector() explore.Reconciler {
 			return explore.Requeue{}, err
 		},
 		Watch: func(tx *explore.Tx, change explore.Change) (keys []string) {
-			c := s.server.Client(apiserver.Session{Store: &storage{&s.catalog, tx}})
+			c := s.server.Client(apiserver.Session{Store: s.on(tx)})
 			for _, key := range c.GarbageAfter(s.object(change.Old), s.object(change.New)) {
 				objects[key.String()], keys = key, append(keys, key.String())
 			}
@@ -224,10 +224,10 @@ func (s *system) kindOf(obj client.Object) (schema.GroupKind, error) {
 // run gives user code a client on tx, and the clock of tx.
 func (s *system) run(tx *explore.Tx, code func(context.Context, *apiserver.Client)) {
 	var turns *turnstile
-	if s.ordersCalls {
+	if s.hasFaults {
 		turns = new(turnstile)
 	}
-	now, live, cache := tx.Now(), &storage{&s.catalog, tx.Live()}, &storage{&s.catalog, tx}
+	now, live, cache := tx.Now(), s.on(tx.Live()), s.on(tx)
 	c := s.wiring.Client(apiserver.Session{
 		Store: live, Cache: cache, Now: epoch.Add(now),
 		Around: func(request apiserver.Call, do func() error) (err error) {
@@ -235,7 +235,10 @@ func (s *system) run(tx *explore.Tx, code func(context.Context, *apiserver.Clien
 			tx.Atomically(func(call *explore.Tx) {
 				cache.tx, live.tx = call, call.Live()
 				defer func() { cache.tx, live.tx = tx, tx.Live() }()
-				err = do()
+				live.wrote = false
+				if err = do(); s.hasFaults && request.Writes() && !live.wrote {
+					live.touch(request.Key)
+				}
 			})
 			return err
 		},
