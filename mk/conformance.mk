@@ -1,11 +1,14 @@
 KUBERNETES_VERSION := 1.34.3
 KUBERNETES_TOOLS := $(CURDIR)/.tools/kubernetes-$(KUBERNETES_VERSION)
+export KUBEBUILDER_ASSETS := $(KUBERNETES_TOOLS)/bin
 
-$(KUBERNETES_TOOLS)/bin/kube-apiserver:
-	micromamba create --yes --quiet --prefix $(KUBERNETES_TOOLS) --override-channels --channel conda-forge \
+.PHONY: kubernetes
+kubernetes: $(KUBEBUILDER_ASSETS)/kube-apiserver
+
+$(KUBEBUILDER_ASSETS)/kube-apiserver:
+	micromamba create --yes --quiet --prefix "$(KUBERNETES_TOOLS)" --override-channels --channel conda-forge \
 		kubernetes-server=$(KUBERNETES_VERSION) etcd
 
 .PHONY: conformance
-conformance: $(KUBERNETES_TOOLS)/bin/kube-apiserver ## compare the in-memory API server with a real one
-	KUBEBUILDER_ASSETS=$(KUBERNETES_TOOLS)/bin go test -tags conformance -count=1 -parallel 4 \
-		-run Conformance ./explore/kube/apiserver
+conformance: kubernetes ## Compare the in-memory API server with a real one
+	go test -tags conformance -count=1 -parallel 4 -run Conformance ./explore/kube/apiserver

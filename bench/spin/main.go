@@ -1,26 +1,21 @@
 //go:build linux
 
 // Spin times the workload race against the SPIN model checker, on a model with
-// the same states, and prints the ratios. It needs spin and gcc on PATH.
+// the same states, and prints the ratios. Then it times the small workloads.
+// It needs spin and gcc on PATH.
 //
 //	make bench-explore
 package main
 
 import (
-	"cmp"
 	_ "embed"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
-	"syscall"
 	"text/tabwriter"
-	"time"
 )
 
 //go:embed race.pml
@@ -31,13 +26,13 @@ func main() {
 	reduced := flag.Int("reduced", 16, "the size of the search with reduction")
 	runs := flag.Int("runs", 3, "how many runs to take the quickest of")
 	flag.Parse()
-	if err := compare(*unreduced, *reduced, max(1, *runs)); err != nil {
+	if err := run(*unreduced, *reduced, max(1, *runs)); err != nil {
 		fmt.Fprintln(os.Stderr, "bench/spin:", err)
 		os.Exit(1)
 	}
 }
 
-func compare(unreduced, reduced, runs int) error {
+func run(unreduced, reduced, runs int) error {
 	dir, err := os.MkdirTemp("", "bench-spin")
 	if err != nil {
 		return err
@@ -50,74 +45,70 @@ func compare(unreduced, reduced, runs int) error {
 		return err
 	}
 
+	if err := compare(dir, unreduced, reduced, runs); err != nil {
+		return err
+	}
+	return timeWorkloads(dir, runs)
+}
+
+func compare(dir string, unreduced, reduced, runs int) error {
+	idle, err := measure(dir, "./workloads -n 1 -json")
+	if err != nil {
+		return err
+	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "search\tstates\tSPIN\texplorer\ttime ratio\tCPU ratio\tbytes a state (SPIN)")
+	fmt.Fprintln(table, "search\tstates\tSPIN\texplorer\ton one core\ttime ratio\tCPU ratio\tbytes a state\twith the program's own\tSPIN's")
 	for _, c := range []struct {
 		name, prune, define string
 		n                   int
 	}{{"unreduced", "none", "-DNOREDUCE", unreduced}, {"reduced", "exact", "", reduced}} {
-		var spin, ours usage
+		var spin, ours, oneCore usage
+		search := fmt.Sprintf("./workloads -w race -n %d -prune %s -json", c.n, c.prune)
 		for range runs {
 			// -o2 and -o3 keep SPIN from hiding winner, which nothing reads, and from merging the two steps.
-			theirs, err := measure(dir, fmt.Sprintf("spin -DN=%d -o2 -o3 -a race.pml", c.n),
+			theirs, spinErr := measure(dir, fmt.Sprintf("spin -DN=%d -o2 -o3 -a race.pml", c.n),
 				"gcc -O2 -DSAFETY -DNOBOUNDCHECK -DNOFAIR -o pan pan.c "+c.define, "./pan -n -w24")
-			mine, err2 := measure(dir, fmt.Sprintf("./workloads -w race -n %d -prune %s -json", c.n, c.prune))
-			if err := errors.Join(err, err2); err != nil {
+			mine, err := measure(dir, search)
+			alone, aloneErr := measure(dir, "env GOMAXPROCS=1 "+search)
+			if err := errors.Join(spinErr, err, aloneErr); err != nil {
 				return err
 			}
-			if ours.output != "" && ours.output != mine.output {
-				return fmt.Errorf("two runs differ:\n%s%s", ours.output, mine.output)
+			spin, ours, oneCore = spin.quicker(theirs), ours.quicker(mine), oneCore.quicker(alone)
+			if mine.output != alone.output || ours.output != oneCore.output || mine.output != ours.output {
+				return fmt.Errorf("the runs differ:\n%s%s%s%s", mine.output, alone.output, ours.output, oneCore.output)
 			}
-			spin, ours = spin.quicker(theirs), ours.quicker(mine)
 		}
 		states := spin.number(`(\d+) states, stored`)
-		if states == 0 || states != ours.number(`"states":(\d+)`) || !strings.Contains(ours.output, `"complete":true`) {
+		if states == 0 || states != ours.number(`"states":(\d+)`) || !isComplete(ours) {
 			return fmt.Errorf("the searches are not the same:\n%s%s", spin.output, ours.output)
 		}
-		fmt.Fprintf(table, "race %d %s\t%d\t%.2f s\t%.2f s\t%.2f\t%.2f\t%d (%d)\n", c.n, c.name, states,
-			spin.wall.Seconds(), ours.wall.Seconds(), ours.wall.Seconds()/spin.wall.Seconds(),
-			ours.cpu.Seconds()/spin.cpu.Seconds(), ours.peak/states, spin.peak/states)
+		fmt.Fprintf(table, "race %d %s\t%d\t%.2f s\t%.2f s\t%.2f s\t%.2f\t%.2f\t%d\t%d\t%d\n", c.n, c.name, states,
+			spin.wall.Seconds(), ours.wall.Seconds(), oneCore.wall.Seconds(), ours.wall.Seconds()/spin.wall.Seconds(),
+			ours.cpu.Seconds()/spin.cpu.Seconds(), (ours.peak-idle.peak)/states, ours.peak/states, spin.peak/states)
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	_, err = fmt.Printf("\nMemory is the peak resident set, of which the program takes %d MB for the smallest search.\n\n", idle.peak/1e6)
+	return err
+}
+
+func timeWorkloads(dir string, runs int) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "workload\tstates\treconciles run\toutcomes\tcomplete\ttime")
+	for _, workload := range []string{"indep 50", "chain 20", "race 10"} {
+		var best usage
+		for range runs {
+			u, err := measure(dir, "./workloads -json -w "+strings.Replace(workload, " ", " -n ", 1))
+			if err != nil {
+				return err
+			}
+			best = best.quicker(u)
+		}
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%t\t%.2f s\n", workload, best.number(`"states":(\d+)`),
+			best.number(`"reconciles":(\d+)`), best.number(`"outcomes":(\d+)`), isComplete(best), best.wall.Seconds())
 	}
 	return table.Flush()
 }
 
-type usage struct {
-	wall, cpu time.Duration
-	// peak is the largest resident set of a whole process, in bytes.
-	peak   int64
-	output string
-}
-
-func (u usage) quicker(other usage) usage {
-	if cmp.Or(u.wall, other.wall) < other.wall {
-		return u
-	}
-	return other
-}
-
-func (u usage) number(pattern string) (n int64) {
-	if match := regexp.MustCompile(pattern).FindStringSubmatch(u.output); match != nil {
-		n, _ = strconv.ParseInt(match[1], 10, 64)
-	}
-	return n
-}
-
-// measure runs commands in turn, and keeps the output of the last.
-func measure(dir string, commands ...string) (u usage, err error) {
-	start := time.Now()
-	for _, command := range commands {
-		words := strings.Fields(command)
-		cmd := exec.Command(words[0], words[1:]...)
-		var stderr strings.Builder
-		cmd.Dir, cmd.Stderr = dir, &stderr
-		output, err := cmd.Output()
-		if err != nil {
-			return u, fmt.Errorf("%s: %w\n%s%s", command, err, output, &stderr)
-		}
-		u.output = string(output)
-		u.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-		u.peak = max(u.peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss<<10)
-	}
-	u.wall = time.Since(start)
-	return u, nil
-}
+func isComplete(u usage) bool { return strings.Contains(u.output, `"complete":true`) }

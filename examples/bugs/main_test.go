@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kcfgtool/kcfgtool/examples/internal/manual"
 	"github.com/kcfgtool/kcfgtool/explore"
 	"github.com/kcfgtool/kcfgtool/explore/kube"
 )
@@ -77,4 +78,10 @@ func TestOneBugByName(t *testing.T) {
 	require.NoError(t, run(t.Context(), []string{"-name", "leaked-volume"}, &out, io.Discard))
 	assert.Equal(t, 2, strings.Count(out.String(), "== "))
 	assert.ErrorContains(t, run(t.Context(), []string{"-name", "typo"}, io.Discard, io.Discard), `not "typo"`)
+}
+
+func TestTheManualsCommandsRun(t *testing.T) {
+	for _, args := range manual.Commands(t, "go run ./examples/bugs") {
+		assert.NoError(t, run(t.Context(), args, io.Discard, io.Discard))
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kcfgtool/kcfgtool/examples/internal/manual"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 )
 
@@ -69,5 +71,21 @@ func TestSavesAGraphButOverwritesNothing(t *testing.T) {
 func TestBadFlags(t *testing.T) {
 	for args, message := range map[string]string{"-w ring": `not "ring"`, "-prune some": `not "some"`, "-n 0": "at least 1", "race": "unexpected"} {
 		assert.ErrorContains(t, run(t.Context(), strings.Fields(args), io.Discard, io.Discard), message)
+	}
+}
+
+func TestTheManualsCommandsRun(t *testing.T) {
+	dir := t.TempDir()
+	command := func(name string, args ...string) {
+		output, err := exec.CommandContext(t.Context(), name, args...).CombinedOutput()
+		require.NoError(t, err, "%s %s\n%s", name, args, output)
+	}
+	command("go", "build", "-o", dir, "../../cmd/kcfgtool")
+	t.Chdir(dir)
+	for _, args := range manual.Commands(t, "go run ./examples/workloads") {
+		require.NoError(t, run(t.Context(), args, io.Discard, io.Discard))
+	}
+	for _, args := range manual.Commands(t, "kcfgtool") {
+		command("./kcfgtool", args...)
 	}
 }
