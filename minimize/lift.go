@@ -1,11 +1,10 @@
 package minimize
 
 import (
-	"fmt"
 	"slices"
 
+	"github.com/kcfgtool/kcfgtool/internal/lifting"
 	"github.com/kcfgtool/kcfgtool/kcfg"
-	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
@@ -51,7 +50,7 @@ func (r *region) follow(current run, at kcfg.NodeID) {
 		if !ok || edge.IsMerged() || current.depth+edge.Cases[0].Depth > kcfg.MaxDepth {
 			break
 		}
-		if reason := Captures(current.start, node.CTerm, r.Graph.Node(edge.Target).CTerm); reason != "" {
+		if reason := lifting.Captures(current.start, node.CTerm, r.Graph.Node(edge.Target).CTerm); reason != "" {
 			r.Explain(at, reason)
 			break
 		}
@@ -68,8 +67,8 @@ func (r *region) lifts(current run, node *kcfg.Node, split *kcfg.Split) bool {
 	reason := "the split introduces or renames variables"
 	if slices.ContainsFunc(split.Branches, r.isPartialMerge) {
 		reason = "the split is what a merge left, and stays with its merged edge"
-	} else if Flattens(r.Graph, node, split) {
-		reason = WhyNotLifted(r.Prover, current.start, node.CTerm, split.Conditions(node.Vars()))
+	} else if lifting.Flattens(r.Graph, node, split) {
+		reason = lifting.WhyNot(r.Prover, current.start, node.CTerm, split.Conditions(node.Vars()))
 	}
 	r.Explain(node.ID, reason)
 	return reason == ""
@@ -80,39 +79,4 @@ func (r *region) lifts(current run, node *kcfg.Node, split *kcfg.Split) bool {
 func (r *region) isPartialMerge(branch kcfg.Branch) bool {
 	edge, ok := r.Graph.Successor(branch.Target).(*kcfg.Edge)
 	return ok && edge.IsMerged() && slices.ContainsFunc(branch.CSubst.Constraints, func(c *term.Term) bool { return c.Is("#Or", 2) })
-}
-
-// WhyNotLifted says why conditions that split the target of an edge cannot split
-// its source instead, or returns "" if they can.
-func WhyNotLifted(prover *smt.Prover, source, target term.CTerm, conditions []*term.Term) string {
-	if introduced := target.Vars().Minus(source.Vars()); len(introduced) > 0 {
-		return fmt.Sprintf("the split stays below the edge that introduces %s", introduced[0].Name())
-	}
-	assumed := prover.Facts(source.Constraints...).Unsettled(target.Constraints)
-	if assumed == nil {
-		return ""
-	}
-	coverage := prover.Exhaustive(source.Constraints, conditions)
-	switch {
-	case coverage.Verdict == smt.Proved || prover.Proves(source.Constraints, assumed...):
-		return ""
-	case coverage.Verdict == smt.Refuted:
-		return "the split stays below the edge whose assumptions it needs to cover its source"
-	}
-	return fmt.Sprintf("the split stays below an edge whose assumptions it may need to cover its source (%s)", coverage.Reason)
-}
-
-// Captures says why the edge from source to target cannot begin at start instead,
-// or returns "" if it can: a new variable would become an old one.
-func Captures(start, source, target term.CTerm) string {
-	introduced := target.Vars().Minus(source.Vars())
-	if len(introduced) == 0 {
-		return ""
-	}
-	for _, v := range introduced.Common(start.Vars()) {
-		if !kcfg.IsPlaceholder(v.Name(), start, target) {
-			return fmt.Sprintf("the next edge introduces a variable %s, and an earlier node has another of that name", v.Name())
-		}
-	}
-	return ""
 }

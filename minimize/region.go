@@ -3,6 +3,7 @@ package minimize
 import (
 	"slices"
 
+	"github.com/kcfgtool/kcfgtool/internal/lifting"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/term"
 	"github.com/kcfgtool/kcfgtool/transform"
@@ -81,7 +82,7 @@ func (r *region) descend(node *kcfg.Node, csubst *term.CSubst) {
 	found := len(r.arms)
 	switch successor := r.Graph.Successor(node.ID).(type) {
 	case *kcfg.Split:
-		if node != r.top && !Flattens(r.Graph, node, successor) {
+		if node != r.top && !lifting.Flattens(r.Graph, node, successor) {
 			break
 		}
 		for _, branch := range successor.Branches {
@@ -112,14 +113,4 @@ func then(first *term.CSubst, second term.CSubst) term.CSubst {
 		return second
 	}
 	return first.Then(second)
-}
-
-// Flattens reports whether a node's split can become part of a split above it:
-// its branches only put conditions on the node's own variables.
-func Flattens(g *kcfg.Graph, node *kcfg.Node, split *kcfg.Split) bool {
-	vars := node.Vars()
-	return !slices.ContainsFunc(split.Branches, func(b kcfg.Branch) bool {
-		used := g.Node(b.Target).Vars().Union(term.FreeVars(b.CSubst.Condition(vars)...))
-		return !b.CSubst.IsCondition() || len(used.Minus(vars)) > 0
-	})
 }

@@ -1,6 +1,8 @@
 package pushdown
 
 import (
+	"slices"
+
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/term"
 	"github.com/kcfgtool/kcfgtool/transform"
@@ -31,7 +33,7 @@ func (e editor) branchArm(source term.Vars, branch kcfg.Branch) arm {
 
 // then returns the arm that takes a, and then next from its head.
 func (a arm) then(next arm) arm {
-	next.csubst, next.condition = a.csubst.Then(next.csubst), term.Conjuncts(append(a.condition[:len(a.condition):len(a.condition)], next.condition...)...)
+	next.csubst, next.condition = a.csubst.Then(next.csubst), term.Conjuncts(slices.Concat(a.condition, next.condition)...)
 	return next
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
@@ -21,11 +22,8 @@ func isPartialMerge(a arm) bool {
 	if a.edge == nil || !a.edge.IsMerged() || len(a.condition) != 1 {
 		return false
 	}
-	return sameConditions(term.Disjuncts(a.condition[0], len(a.edge.Cases)), a.edge)
-}
-
-func sameConditions(spelled []*term.Term, edge *kcfg.Edge) bool {
-	return spelled != nil && slices.EqualFunc(spelled, edge.Conditions(), func(a, b *term.Term) bool {
+	spelled := term.Disjuncts(a.condition[0], len(a.edge.Cases))
+	return spelled != nil && slices.EqualFunc(spelled, a.edge.Conditions(), func(a, b *term.Term) bool {
 		return a == b || unguard(a) == unguard(b)
 	})
 }
@@ -142,20 +140,11 @@ func (x *expansion) addEnds(merged *kcfg.Node, cases []caseEnd) []kcfg.NodeID {
 }
 
 func (x *expansion) coveredEnds(merged *kcfg.Node, cover *kcfg.Cover, cases []caseEnd) ([]kcfg.NodeID, error) {
-	var common []*term.Term
-	under := map[*term.Term][]*term.Term{}
-	for _, c := range cases {
-		under[c.disjunct] = nil
+	disjuncts := make([]*term.Term, len(cases))
+	for i, c := range cases {
+		disjuncts[i] = c.disjunct
 	}
-	for _, c := range cover.CSubst.Constraints {
-		if !c.Is("#Implies", 2) {
-			common = append(common, c)
-		} else if own, isCase := under[c.Args()[0]]; isCase {
-			under[c.Args()[0]] = append(own, c.Args()[1])
-		} else {
-			common = append(common, c)
-		}
-	}
+	under, common := smt.Guarded(disjuncts, cover.CSubst.Constraints)
 	rename := renaming(cover.CSubst, x.Graph.Node(cover.Target).Vars())
 	ends := x.addEnds(merged, cases)
 	for i, c := range cases {

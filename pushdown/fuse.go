@@ -3,8 +3,8 @@ package pushdown
 import (
 	"slices"
 
+	"github.com/kcfgtool/kcfgtool/internal/lifting"
 	"github.com/kcfgtool/kcfgtool/kcfg"
-	"github.com/kcfgtool/kcfgtool/minimize"
 	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
 )
@@ -52,8 +52,8 @@ func (p *pusher) fuse(top *kcfg.Node) bool {
 // liftsOver reports whether a merged edge that could start at middle can start at source.
 func (p *pusher) liftsOver(source, middle *kcfg.Node, edge *kcfg.Edge) bool {
 	merged, conditions := p.Graph.Node(edge.Target), edge.Conditions()
-	return minimize.WhyNotLifted(p.Prover, source.CTerm, middle.CTerm, conditions) == "" &&
-		minimize.Captures(source.CTerm, middle.CTerm, merged.CTerm) == "" &&
+	return lifting.WhyNot(p.Prover, source.CTerm, middle.CTerm, conditions) == "" &&
+		lifting.Captures(source.CTerm, middle.CTerm, merged.CTerm) == "" &&
 		p.Prover.Exhaustive(source.Constraints, conditions).Verdict == smt.Proved &&
 		p.staysDefined(source, merged, middle)
 }

@@ -10,9 +10,6 @@ import (
 // of all of them follows from the same property of the tests at each fork, so
 // the work is linear where comparing them in pairs would be quadratic.
 
-// manyCases is the number above which a disjunction is too slow to ask about as a whole.
-const manyCases = 16
-
 // Exclusive decides whether, under the premises, no two conditions hold at once.
 func (p *Prover) Exclusive(premises, conditions []*term.Term) Result {
 	return p.decideCases(premises, conditions, atMostOne)
@@ -41,60 +38,6 @@ func (p *Prover) splitsInto(premise *term.Term, conditions []*term.Term) bool {
 		}
 	}
 	return true
-}
-
-// coverEachCase reports whether, in each case of a wide merged node, the conditions
-// that repeat the case's own are exhaustive.
-func (p *Prover) coverEachCase(premises, conditions []*term.Term) bool {
-	disjunction, cases := wideCases(premises)
-	if cases == nil {
-		return false
-	}
-	groups := make([][]*term.Term, len(cases))
-	for _, condition := range allDisjuncts(nil, conditions) {
-		if i, ok := p.indexOf(disjunction).Within(term.Conjuncts(p.Literals(condition)...)); ok {
-			groups[i] = append(groups[i], condition)
-		}
-	}
-	var claims []*term.Term
-	roots := make([]*fork, len(cases))
-	for i, group := range groups {
-		if group == nil {
-			return false
-		}
-		roots[i] = newFork(p.paths(cases[i], group), 0, atLeastOne, &claims)
-	}
-	p.proveValid(claims)
-	for i, root := range roots {
-		if !p.forkHolds(root, cases[i], atLeastOne) {
-			return false
-		}
-	}
-	return true
-}
-
-// wideCases finds a constraint with many disjuncts, as a merged node has. For each it
-// returns the constraints that hold with it, without the implications of the others.
-func wideCases(constraints []*term.Term) (disjunction *term.Term, cases [][]*term.Term) {
-	var disjuncts []*term.Term
-	for _, c := range constraints {
-		if own := allDisjuncts(nil, []*term.Term{c}); len(own) > manyCases {
-			disjunction, disjuncts = c, own
-		}
-	}
-	isCase, under := term.SetOf(disjuncts), map[*term.Term][]*term.Term{}
-	var shared []*term.Term
-	for _, c := range constraints {
-		if args := c.Args(); c.Is("#Implies", 2) && isCase[args[0]] {
-			under[args[0]] = append(under[args[0]], args[1])
-		} else if c != disjunction && !c.Is("#Implies", 2) {
-			shared = append(shared, c)
-		}
-	}
-	for _, disjunct := range disjuncts {
-		cases = append(cases, slices.Concat(shared, []*term.Term{disjunct}, under[disjunct]))
-	}
-	return disjunction, cases
 }
 
 func atLeastOne(conditions []*term.Term) *term.Term { return term.Or(conditions...) }
@@ -227,4 +170,17 @@ func (p *Prover) forkHolds(f *fork, premises []*term.Term, property func([]*term
 		rests[i] = term.And(path[len(f.prefix):]...)
 	}
 	return proves(property(rests))
+}
+
+// Guarded sorts constraints into what they imply under each condition, and the others.
+func Guarded(conditions, constraints []*term.Term) (under map[*term.Term][]*term.Term, others []*term.Term) {
+	isCondition, under := term.SetOf(conditions), map[*term.Term][]*term.Term{}
+	for _, c := range constraints {
+		if args := c.Args(); c.Is("#Implies", 2) && isCondition[args[0]] {
+			under[args[0]] = append(under[args[0]], args[1])
+		} else {
+			others = append(others, c)
+		}
+	}
+	return under, others
 }

@@ -30,15 +30,6 @@ func (p *Prover) Contradictory(constraints []*term.Term) bool {
 	return false
 }
 
-// firstCase narrows the constraints of a large merged node to its first case. If
-// that has a solution, the node has.
-func firstCase(constraints []*term.Term) []*term.Term {
-	if _, cases := wideCases(constraints); cases != nil {
-		return cases[0]
-	}
-	return constraints
-}
-
 func (p *Prover) isUnsat(constraints []*term.Term) bool {
 	// An opaque goal spares the reading of a model.
 	result, _ := p.decide(constraints, []*term.Term{term.Holds(term.Apply("unsatisfiable"))})

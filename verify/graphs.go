@@ -90,10 +90,10 @@ func (c *comparison) pairUnreached(onlyRoots bool) {
 			return s.reached[id] || onlyRoots && len(s.sources[id]) > 0
 		})
 	}
-	byConfig := map[*term.Term][]kcfg.NodeID{}
+	withConfig := map[*term.Term][]kcfg.NodeID{}
 	for _, id := range unreached(c.before) {
 		config := c.before.Graph.Node(id).Config
-		byConfig[config] = append(byConfig[config], id)
+		withConfig[config] = append(withConfig[config], id)
 	}
 	for _, id := range unreached(c.after) {
 		if c.after.reached[id] || c.stopped() {
@@ -101,7 +101,7 @@ func (c *comparison) pairUnreached(onlyRoots bool) {
 		}
 		state, twin := c.after.Graph.Node(id).CTerm, id
 		if !c.after.hasTwin(id, c.before) || c.before.reached[id] {
-			candidates := byConfig[state.Config]
+			candidates := withConfig[state.Config]
 			i := slices.IndexFunc(candidates, func(id kcfg.NodeID) bool {
 				return !c.before.reached[id] && c.before.Graph.Node(id).CTerm.Equal(state)
 			})

@@ -40,14 +40,26 @@ type indexKey struct {
 	trait     uint8
 }
 
-func keysOf(p *position, guardHash uint64) [4]indexKey {
-	var keys [4]indexKey
-	for i := range keys {
-		keys[i] = indexKey{depth: p.depth, rulesHash: p.rulesHash, trait: uint8(i)}
+// The traits, from the one that tells most to none at all.
+const (
+	byNode = iota
+	byGuard
+	byConfig
+	bySteps
+)
+
+func runOf(p *position) indexKey {
+	return indexKey{depth: p.depth, rulesHash: p.rulesHash, trait: bySteps}
+}
+
+func keysOf(p *position, guardHash uint64) (keys [bySteps + 1]indexKey) {
+	for trait := range keys {
+		keys[trait] = runOf(p)
+		keys[trait].trait = uint8(trait)
 	}
-	keys[0].node, keys[1].guardHash, keys[2].config = p.node.ID, guardHash, p.state.Config
+	keys[byNode].node, keys[byGuard].guardHash, keys[byConfig].config = p.node.ID, guardHash, p.state.Config
 	if p.merge != nil {
-		keys[0].guardHash = guardHash // one node, many cases
+		keys[byNode].guardHash = guardHash // one node, many cases
 	}
 	return keys
 }
@@ -61,92 +73,16 @@ func (c *comparison) compareTrees(before, after *tree) {
 	})}
 	wanted := map[indexKey]bool{}
 	for _, p := range after.positions {
-		wanted[keysOf(p, 0)[3]] = true
+		wanted[runOf(p)] = true
 	}
 	for _, p := range before.positions {
-		if keys := keysOf(p, p.guardHash); wanted[keys[3]] {
-			for _, key := range keys {
+		if wanted[runOf(p)] {
+			for _, key := range keysOf(p, p.guardHash) {
 				t.index[key] = append(t.index[key], p)
 			}
 		}
 	}
 	t.compareStage(before.positions[0], after.positions[0])
-}
-
-// sameSteps checks that both trees end after the same runs of steps.
-func (c *comparison) sameSteps(before, after *tree) bool {
-	unmatched := func(these, those *tree) *position {
-		runs := map[indexKey]bool{}
-		for _, end := range those.ends {
-			runs[keysOf(end, 0)[3]] = true
-		}
-		if i := slices.IndexFunc(these.ends, func(end *position) bool { return !runs[keysOf(end, 0)[3]] }); i >= 0 {
-			return these.ends[i]
-		}
-		return nil
-	}
-	extra, missing := unmatched(after, before), unmatched(before, after)
-	if extra == nil && missing == nil {
-		return true
-	}
-	// Trees that were cut at different nodes may yet mean the same.
-	verdict := smt.Refuted
-	if extra != nil && c.isLoneAnchor(extra, c.after, c.before) || missing != nil && c.isLoneAnchor(missing, c.before, c.after) {
-		verdict = smt.Undecided
-	}
-	a, root := c.argue(after.positions[0].node.ID), before.positions[0].node.ID
-	if extra != nil {
-		a.fail(verdict, extra.node.ID, "no path from node %d of the earlier proof ends after the same %d steps, by the same rules", root, extra.depth)
-		a.witness(extra.pathFrom(after.positions[0]))
-	} else {
-		a.fail(verdict, a.from, "no path from it ends after the %d steps that lead to node %d of the earlier proof, by the same rules", missing.depth, missing.node.ID)
-		a.witness(missing.pathFrom(before.positions[0]))
-	}
-	return a.record()
-}
-
-// endUnderSameConditions reports whether the same states take each run of steps to
-// an end of both trees.
-func (c *comparison) endUnderSameConditions(before, after *tree) bool {
-	conditions := func(t *tree) map[indexKey][]*term.Term {
-		byRun := map[indexKey][]*term.Term{}
-		for _, end := range t.ends {
-			run := keysOf(end, 0)[3]
-			byRun[run] = append(byRun[run], term.And(end.pathFrom(t.positions[0]).guards()...))
-		}
-		return byRun
-	}
-	was, is := conditions(before), conditions(after)
-	for _, end := range before.ends {
-		run := keysOf(end, 0)[3]
-		earlier, later := term.Or(was[run]...), term.Or(is[run]...)
-		if earlier != later && !c.Proves(before.positions[0].state.Constraints, term.Implies(earlier, later), term.Implies(later, earlier)) {
-			return false
-		}
-		delete(was, run)
-		delete(is, run)
-	}
-	return true
-}
-
-// witness adds, to a failure, values that take a path which should not be there.
-func (a *argument) witness(p path) {
-	guards := p.guards()
-	if guards == nil {
-		return
-	}
-	switch r := a.Implies(p[0].state.Constraints, term.Not(term.And(guards...))); r.Verdict {
-	case smt.Refuted:
-		a.failure.Obligation, a.failure.Counterexample = implication(r), r.Model
-	case smt.Proved:
-		a.failure.Verdict, a.failure.Message = smt.Undecided, a.failure.Message+", though no state takes that path"
-	case smt.Undecided:
-	}
-}
-
-func (c *comparison) isLoneAnchor(end *position, own, other *side) bool {
-	id := end.node.ID
-	return own.anchors[id] && own.marks[id] == nil && own.Graph.Successor(id) != nil && !own.hasTwin(id, other)
 }
 
 func (t *trees) compareStage(earlier, later *position) {
@@ -185,17 +121,17 @@ func appendExits(exits []*position, p *position) []*position {
 }
 
 // candidates yields earlier positions that took the exit's steps, the likeliest
-// first, each with the rank of its likelihood.
+// first, each with the trait that found it.
 func (t *trees) candidates(earlier, later, exit *position) iter.Seq2[int, *position] {
 	return func(yield func(int, *position) bool) {
-		for rank, key := range keysOf(exit, earlier.guardHash+exit.guardHash-later.guardHash) {
+		for trait, key := range keysOf(exit, earlier.guardHash+exit.guardHash-later.guardHash) {
 			found := t.index[key]
 			first, _ := slices.BinarySearchFunc(found, earlier.firstEnd, func(p *position, end int) int { return cmp.Compare(p.firstEnd, end) })
 			for _, p := range found[first:] {
 				if p.firstEnd >= earlier.lastEnd {
 					break
 				}
-				if earlier.isAbove(p) && !yield(rank, p) {
+				if earlier.isAbove(p) && !yield(trait, p) {
 					return
 				}
 			}
@@ -208,11 +144,11 @@ func (t *trees) findCounterpart(earlier, later, exit *position, taken map[*posit
 	isEnd := exit == later || exit.step == nil
 	tried := map[*position]bool{}
 	var best, uneven *simulation
-	for rank, candidate := range t.candidates(earlier, later, exit) {
+	for trait, candidate := range t.candidates(earlier, later, exit) {
 		if taken[candidate] || tried[candidate] || isEnd && !candidate.isEnd {
 			continue
 		}
-		if best != nil && best.sameCondition && rank > 1 {
+		if best != nil && best.sameCondition && trait > byGuard {
 			break
 		}
 		if tried[candidate] = true; len(tried) > mostAttempts {

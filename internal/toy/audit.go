@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
@@ -52,7 +51,7 @@ func (p *Program) Audit(candidate *proof.Proof, inputs int) error {
 }
 
 func hasFreshVariable(node *kcfg.Node) bool {
-	return slices.ContainsFunc(node.Vars(), func(v *term.Term) bool { return strings.HasPrefix(v.Name(), "MERGED_") })
+	return slices.ContainsFunc(node.Vars(), kcfg.IsFresh)
 }
 
 type auditor struct {

@@ -111,18 +111,14 @@ func taking(moves []move, rules []string) []move {
 // of the constraint whose disjuncts end in #Top.
 func disjunctOfCase(merged *kcfg.Node, i, cases int) []*term.Term {
 	for _, c := range merged.Constraints {
-		if parts := term.Disjuncts(c, cases); parts != nil {
-			last := parts[0]
-			for last.Is("#And", 2) {
-				last = last.Args()[1]
-			}
-			if last.IsTop() {
-				return parts[i : i+1]
-			}
+		if parts := term.Disjuncts(c, cases); slices.ContainsFunc(parts, endsInTop) {
+			return parts[i : i+1]
 		}
 	}
 	return nil
 }
+
+func endsInTop(t *term.Term) bool { return t.IsTop() || t.Is("#And", 2) && endsInTop(t.Args()[1]) }
 
 func (a *auditor) alongSplit(split *kcfg.Split, source *kcfg.Node, at instance) (moves []move, err error) {
 	for _, branch := range split.Branches {
