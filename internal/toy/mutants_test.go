@@ -21,7 +21,7 @@ import (
 	"github.com/kcfgtool/kcfgtool/verify"
 )
 
-var mutated = flag.Uint64("mutated", 50, "of how many random programs to mutate the results")
+var mutated = flag.Uint64("mutated", 40, "of how many random programs to mutate the results")
 
 func TestNoWrongMutantIsProved(t *testing.T) {
 	t.Parallel()
@@ -38,8 +38,8 @@ func TestNoWrongMutantIsProved(t *testing.T) {
 			program, random := toy.Generate(seed, mostNodes), rand.New(rand.NewPCG(seed, 2))
 			for _, right := range rightResults(t, program.Proof, options) {
 				for _, kind := range slices.Sorted(maps.Keys(mutations)) {
-					if p, fault := wrongMutant(program, right, mutations[kind], random); p != nil {
-						result, err := verify.Equivalent(t.Context(), program.Proof, p, options)
+					if p, fault := wrongMutant(program, right.after, mutations[kind], random); p != nil {
+						result, err := verify.Equivalent(t.Context(), right.before, p, options)
 						require.NoError(t, err)
 						wrong[kind]++
 						verdicts[result.Verdict]++
@@ -50,24 +50,31 @@ func TestNoWrongMutantIsProved(t *testing.T) {
 		})
 	}
 	t.Log(wrong, verdicts)
-	assert.GreaterOrEqual(t, verdicts[smt.Refuted]+verdicts[smt.Undecided], 20*ran, "fifty programs must give a thousand mutants")
+	assert.GreaterOrEqual(t, verdicts[smt.Refuted]+verdicts[smt.Undecided], 25*ran, "forty programs must give a thousand mutants")
 	for kind := range mutations {
 		assert.GreaterOrEqual(t, wrong[kind], ran*3/2, "too few mutants had a wrong %s", kind)
 	}
 	assert.Greater(t, verdicts[smt.Refuted], 2*verdicts[smt.Undecided], "most faults are shown, and not just suspected")
 }
 
-func rightResults(t *testing.T, p *proof.Proof, options verify.Options) []*proof.Proof {
+type change struct{ before, after *proof.Proof }
+
+func rightResults(t *testing.T, p *proof.Proof, options verify.Options) []change {
 	minimized, err := minimize.Run(t.Context(), p, minimize.Options{Options: options})
 	require.NoError(t, err)
-	results := []*proof.Proof{minimized.Proof}
+	results := []change{{p, minimized.Proof}}
 	for _, variant := range []pushdown.Options{{}, {Mergeable: always, KeepSplits: true}, {Mergeable: always, NoMinimize: true}} {
 		variant.Options = options
 		merged, err := pushdown.Run(t.Context(), p, variant)
 		require.NoError(t, err)
 		if merged.After.MergedEdges > 0 {
-			results = append(results, merged.Proof)
+			results = append(results, change{p, merged.Proof})
 		}
+	}
+	if merged := results[len(results)-1].after; merged != minimized.Proof {
+		expanded, err := pushdown.Expand(t.Context(), merged, options)
+		require.NoError(t, err)
+		results = append(results, change{merged, expanded.Proof})
 	}
 	return results
 }
