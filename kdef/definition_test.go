@@ -3,6 +3,8 @@ package kdef_test
 import (
 	"fmt"
 	"log"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -81,4 +83,12 @@ func TestBadDefinitionsAreExplained(t *testing.T) {
 		_, err := kdef.Parse([]byte(text))
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestADefinitionHasTheSizeLimitOfAnyFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "compiled.json")
+	testenv.Write(t, path, "")
+	require.NoError(t, os.Truncate(path, 1<<30+1))
+	_, err := kdef.Load(path)
+	assert.ErrorContains(t, err, path+": the file is larger than the limit")
 }

@@ -3,7 +3,6 @@ package kdef
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/internal/jsoncursor"
@@ -12,7 +11,7 @@ import (
 
 // Load reads a compiled.json file.
 func Load(path string) (*Definition, error) {
-	data, err := os.ReadFile(path)
+	data, err := jsoncursor.ReadFile(path, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ var (
 	ErrExists   = staging.ErrExists
 	ErrIsInput  = errors.New("writing there would change the input")
 	ErrChanged  = errors.New("another program changed the proof during this run, and its version was kept")
-	ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+	ErrTooLarge = jsoncursor.ErrTooLarge
 )
 
 var errNoTarget = errors.New("the proof has no target node, which pyk needs")

@@ -1,20 +1,16 @@
 package proof
 
 import (
-	"errors"
-	"io"
-	"os"
 	"runtime"
 	"sync"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/kcfgtool/kcfgtool/internal/jsoncursor"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
 // MaxFileSize is the size of the largest file that is read or written.
-const MaxFileSize = 1 << 30
+const MaxFileSize = jsoncursor.MaxFileSize
 
 // readers keeps what decoders have seen for the next proof, which is much alike.
 var readers sync.Pool
@@ -26,35 +22,13 @@ type fileReader struct {
 }
 
 func (r *fileReader) read(path string, decode func(*term.Decoder, *jsoncursor.Cursor)) error {
-	data, err := r.contents(path)
+	data, err := jsoncursor.ReadFile(path, r.buffer)
 	if err == nil {
+		r.buffer = data
 		err = r.Read(data, func(c *jsoncursor.Cursor) { decode(&r.Decoder, c) })
 		r.Release()
 	}
 	return inFile(path, err)
-}
-
-func (r *fileReader) contents(path string) ([]byte, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe would block
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case info.Size() > MaxFileSize:
-		return nil, ErrTooLarge
-	}
-	size := int(info.Size())
-	if size > len(r.buffer) {
-		r.buffer = make([]byte, size+min(size/4, 1<<20))
-	}
-	_, err = io.ReadFull(file, r.buffer[:size])
-	return r.buffer[:size], err
 }
 
 // inParallel runs tasks 0 to n-1 on all cores, with one W from the pool for each
