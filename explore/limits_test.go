@@ -166,6 +166,7 @@ func TestASystemThatGrowsForEverIsStopped(t *testing.T) {
 	assert.Equal(t, "spawn has written something new 50 times in one schedule", result.Findings[0].Message)
 	assert.Len(t, result.Findings[1].Schedule, 2)
 	assert.Equal(t, 1, strings.Count(result.String(), "violation: one job"))
+	assert.Contains(t, result.String(), "  after 44 steps:\n  45. spawn\n")
 	_, err := result.Graph()
 	require.NoError(t, err)
 

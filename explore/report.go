@@ -15,6 +15,7 @@ const (
 	shownOutcomes = 6
 	shownFindings = 5 // of each problem
 	shownFields   = 30
+	shownGrowth   = 6 // steps of a system that grows for ever
 	shownRunes    = 100
 )
 
@@ -105,7 +106,12 @@ func (p *printer) findings(findings []Finding) {
 
 func (p *printer) finding(f Finding) {
 	p.heading("%s: %s", f.Problem, f.Message)
-	p.steps(1, 1, f.Schedule)
+	skipped := 0
+	if f.Problem == Divergence && len(f.Cycle) == 0 && len(f.Schedule) > shownGrowth {
+		skipped = len(f.Schedule) - shownGrowth
+		p.line(1, "after %s:", count(skipped, "step"))
+	}
+	p.steps(1, skipped+1, f.Schedule[skipped:])
 	if len(f.Cycle) > 0 {
 		p.line(1, "and then, again and again:")
 		p.steps(1, len(f.Schedule)+1, f.Cycle)

@@ -73,6 +73,24 @@ func TestBugsThatNeedAFaultAreNotFoundWithoutIt(t *testing.T) {
 	assert.Equal(t, 4, tried)
 }
 
+func TestPruningChangesNoVerdict(t *testing.T) {
+	for _, b := range bugs {
+		pruned, err := b.explore(t.Context())
+		require.NoError(t, err)
+		build := b.cluster
+		b.cluster = func(fixed bool) kube.Cluster {
+			cluster := build(fixed)
+			cluster.Options.Disable = explore.CommutingReconcilers | explore.NoOpCache | explore.SuccessorMemo
+			return cluster
+		}
+		plain, err := b.explore(t.Context())
+		require.NoError(t, err)
+		assert.Equal(t, plain.faulty.Problems(), pruned.faulty.Problems(), b.name)
+		assert.Len(t, pruned.faulty.Outcomes, len(plain.faulty.Outcomes), b.name)
+		assert.True(t, plain.FixedIsClean, b.name)
+	}
+}
+
 func TestOneBugByName(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, run(t.Context(), []string{"-name", "leaked-volume"}, &out, io.Discard))

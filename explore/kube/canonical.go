@@ -1,9 +1,6 @@
 package kube
 
 import (
-	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +12,6 @@ import (
 var (
 	serverFields   = []string{"metadata.resourceVersion", "metadata.managedFields", "metadata.creationTimestamp", "metadata.generation"}
 	conditionTimes = []string{"lastTransitionTime", "lastUpdateTime", "lastProbeTime", "lastHeartbeatTime"}
-	randomSuffix   = regexp.MustCompile(`^[bcdfghjklmnpqrstvwxz2456789]{5}$`)
 )
 
 // A rewriter copies an object without some of its fields, and with some names replaced.
@@ -73,65 +69,20 @@ func (c *catalog) shape(value *term.Term) *term.Term {
 	}.object(o))
 }
 
-// canonical drops what the server stamps on objects, and gives uids and
-// generated names spellings that do not depend on the order of creation.
+// canonical drops what the server stamps on objects, and respells uids and generated names.
 func (c *catalog) canonical(objects explore.Objects, ignore []string) explore.Objects {
-	var all, generated []*apiserver.Object
+	var all []*apiserver.Object
 	for _, key := range objects.Keys() {
-		o := c.object(objects[key])
-		if all = append(all, o); generatedPrefix(o) != "" {
-			generated = append(generated, o)
-		}
+		all = append(all, c.object(objects[key]))
 	}
-	// Generated names are numbered in the order of their objects' content, taken without the numbers.
-	names := map[*apiserver.Object]string{}
-	for _, o := range generated {
-		names[o] = generatedPrefix(o) + "(generated)"
-	}
-	content, masked := map[*apiserver.Object]uint64{}, renamer(all, names)
-	for _, o := range generated {
-		content[o] = essence(o, masked, ignore).Hash()
-	}
-	slices.SortStableFunc(generated, func(a, b *apiserver.Object) int { return cmp.Compare(content[a], content[b]) })
-	used := map[string]int{}
-	for _, o := range generated {
-		prefix := generatedPrefix(o)
-		used[prefix]++
-		names[o] = fmt.Sprintf("%s(generated %d)", prefix, used[prefix])
-	}
-
-	canonical, rename := explore.Objects{}, renamer(all, names)
+	rename := c.respell(all, func(o *apiserver.Object, rename func(string) string) uint64 { return essence(o, rename, ignore).Hash() })
+	canonical := explore.Objects{}
 	for _, o := range all {
 		key := keyOf(o.Key())
 		key.Name = rename(key.Name)
 		canonical[key] = essence(o, rename, ignore)
 	}
 	return canonical
-}
-
-func generatedPrefix(o *apiserver.Object) string {
-	prefix, _ := metadataOf(o.Fields())["generateName"].(string)
-	if suffix, ok := strings.CutPrefix(o.Key().Name, prefix); prefix == "" || !ok || !randomSuffix.MatchString(suffix) {
-		return ""
-	}
-	return prefix
-}
-
-func renamer(all []*apiserver.Object, names map[*apiserver.Object]string) func(string) string {
-	var pairs []string
-	for _, o := range all {
-		if name := names[o]; name != "" {
-			pairs = append(pairs, o.Key().Name, name)
-		}
-	}
-	byName := strings.NewReplacer(pairs...)
-	for _, o := range all {
-		// A short uid, as a test may give, could be part of any text.
-		if uid := string(o.UID()); len(uid) == len("00000000-0000-0000-0000-000000000000") {
-			pairs = append(pairs, uid, "(uid of "+byName.Replace(o.Key().String())+")")
-		}
-	}
-	return strings.NewReplacer(pairs...).Replace
 }
 
 func essence(o *apiserver.Object, rename func(string) string, ignore []string) *term.Term {

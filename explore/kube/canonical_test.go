@@ -2,6 +2,7 @@ package kube_test
 
 import (
 	"context"
+	"errors"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore"
@@ -111,4 +113,33 @@ func TestEquivalentOutcomes(t *testing.T) {
 			assert.Contains(t, result.String(), "StatefulSet.apps default/web "+c.differs)
 		})
 	}
+}
+
+func TestTheTokensOfFormerObjectsAreRespelledConsistently(t *testing.T) {
+	// Two Secrets come and go. Their names and uids depend on whether the user's edit came first.
+	remembering := func(second func(edited bool) int) kube.Cluster {
+		c := cluster(simple("c", func(ctx context.Context, c client.Client, app *corev1.ConfigMap) (err error) {
+			if len(app.Data) > 0 {
+				return nil
+			}
+			var made [2]*corev1.Secret
+			for i := range made {
+				made[i] = &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "default", GenerateName: "key-", Labels: app.Labels}}
+				err = errors.Join(err, c.Create(ctx, made[i]), c.Delete(ctx, made[i]))
+			}
+			other := made[second(app.Labels != nil)]
+			app.Data = map[string]string{"first": made[0].Name + " " + string(made[0].UID), "second": other.Name + " " + string(other.UID)}
+			return errors.Join(err, c.Update(ctx, app))
+		}))
+		c.Actions = []kube.Action{{Name: "edit", Do: func(ctx context.Context, c client.Client) error {
+			return c.Patch(ctx, &corev1.ConfigMap{ObjectMeta: web}, client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"labels": {"a": "b"}}}`)))
+		}}}
+		return c
+	}
+	same := kube.Check(t, remembering(func(bool) int { return 1 }))
+	assert.Equal(t, 1, same.Stats.Saved[explore.EquivalentOutcomes])
+
+	different := run(t, remembering(func(edited bool) int { return map[bool]int{true: 1}[edited] }))
+	assert.Len(t, different.Outcomes, 2)
+	assert.Contains(t, different.String(), "key-(former 2) (uid of former Secret default/key- 2)")
 }

@@ -62,31 +62,6 @@ type Invariant struct {
 	Final bool
 }
 
-// Faults are the budgets of a controller. The search tries every way to spend them.
-type Faults struct {
-	// Controller is its name, by default its For kind in lower case. If it is
-	// empty, each controller that no other entry names gets these budgets.
-	Controller string
-	// Crashes is how often a reconcile may stop after a write, and be enqueued again.
-	Crashes int
-	// Interleavings is how often a reconcile may be interrupted by other steps,
-	// just before its first write or between any two later calls.
-	Interleavings int
-	StaleCaches   []StaleCache
-}
-
-// A StaleCache lets a controller read, and get events for, one kind late.
-type StaleCache struct {
-	// Kind is any object of the kind, such as &corev1.Pod{}.
-	Kind client.Object
-	// Lags is how often the cache may fall behind. It catches up one write at a step.
-	Lags int
-	// Restarts is how often the controller may restart onto an older view.
-	Restarts int
-	// Depth is the most writes that the cache can be behind. The default is 3.
-	Depth int
-}
-
 // A Result is what the search found.
 type Result struct {
 	*explore.Result

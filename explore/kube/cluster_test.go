@@ -13,7 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -85,6 +89,25 @@ func TestUnmodifiedCodeGetsLogicalTime(t *testing.T) {
 	assert.Empty(t, result.Outcomes[0].Objects)
 }
 
+func TestARequestThatAHandlerDelaysRunsWhenItIsDue(t *testing.T) {
+	later := handler.Funcs{CreateFunc: func(_ context.Context, _ event.CreateEvent, q workqueue.TypedRateLimitingInterface[reconcile.Request]) {
+		q.AddAfter(reconcile.Request{NamespacedName: webKey}, time.Hour)
+	}}
+	for _, early := range []error{nil, reconcile.TerminalError(errors.New("too early"))} {
+		result := kube.Check(t, cluster(func(mgr manager.Manager) error {
+			return builder.ControllerManagedBy(mgr).Named("ttl").Watches(&corev1.ConfigMap{}, later).Complete(
+				reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+					if time.Now().UTC().Hour() == 0 {
+						return reconcile.Result{}, early
+					}
+					return reconcile.Result{}, client.IgnoreNotFound(mgr.GetClient().Delete(ctx, &corev1.ConfigMap{ObjectMeta: web}))
+				}))
+		}))
+		assert.Empty(t, result.Outcomes[0].Objects)
+		assert.Equal(t, []string{"time passes: 1h0m0s", "ttl default/web (due at 1h0m0s)"}, result.Outcomes[0].Schedule.Names())
+	}
+}
+
 func TestProblems(t *testing.T) {
 	write := func(value func() string) func(context.Context, client.Client, *corev1.ConfigMap) error {
 		return func(ctx context.Context, c client.Client, app *corev1.ConfigMap) error {
@@ -151,6 +174,7 @@ func TestWhatCannotBeExploredIsAnError(t *testing.T) {
 		"two entries":               with(func(c *kube.Cluster) { c.Faults = []kube.Faults{{}, {}} }),
 		"its Kind is nil":           with(func(c *kube.Cluster) { c.Faults = []kube.Faults{{StaleCaches: []kube.StaleCache{{Lags: 1}}}} }),
 		"Cluster.Objects[1]":        with(func(c *kube.Cluster) { c.Objects = append(c.Objects, c.Objects[0]) }),
+		"Cluster.Objects[0] is nil": with(func(c *kube.Cluster) { c.Objects[0] = (*corev1.Pod)(nil) }),
 		"needs a Name and a Do":     with(func(c *kube.Cluster) { c.Actions = []kube.Action{{Name: "a"}} }),
 		"leaves a goroutine behind": cluster(simple("c", func(context.Context, client.Client, *corev1.ConfigMap) error {
 			go time.Sleep(time.Second)

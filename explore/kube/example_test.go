@@ -87,7 +87,7 @@ func Example() {
 	//   reconciles are atomic and reads are fresh
 	//   time passes only at rest, at most 8 times
 	//   resourceVersion derives from content, so no conflict arises across a change that was undone
-	//   a request that an event handler delays is enqueued at once
+	//   a reconcile that waits for a timer may also run early
 	//   lists are in the order of names
 	//   of the validation of a real API server, CEL rules and most checks of built-in kinds are left out
 }

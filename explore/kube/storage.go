@@ -14,6 +14,7 @@ import (
 type catalog struct {
 	terms   sync.Map // from JSON
 	objects sync.Map // from term
+	tokens  sync.Map // from each uid and generated name, see spelling.go
 }
 
 // term leaves out the resourceVersion, which is a function of the rest.
@@ -26,6 +27,7 @@ func (c *catalog) term(o *apiserver.Object) *term.Term {
 	delete(metadata, "resourceVersion")
 	fields["metadata"] = metadata
 	t := explore.Encode(fields)
+	c.noteTokens(o)
 	c.objects.Store(t, o)
 	c.terms.Store(o.JSON(), t)
 	return t

@@ -5,12 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/kcfgtool/kcfgtool/explore"
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
@@ -33,6 +32,11 @@ func newSystem(ctx context.Context, c *Cluster) (s *system, err error) {
 	if c.Setup == nil {
 		return nil, errors.New("Cluster.Setup is nil")
 	}
+	for name, objects := range map[string][]client.Object{"Cluster.Objects": c.Objects, "Cluster.ClusterScoped": c.ClusterScoped} {
+		if i := slices.IndexFunc(objects, isNil); i >= 0 {
+			return nil, fmt.Errorf("%s[%d] is nil", name, i)
+		}
+	}
 	s = &system{ctx: context.WithoutCancel(ctx), hasFaults: len(c.Faults) > 0}
 	if s.server, err = apiserver.New(apiserver.Config{Scheme: c.Scheme, ClusterScoped: c.ClusterScoped, Manifests: c.Manifests}); err != nil {
 		return nil, err
@@ -45,6 +49,11 @@ func newSystem(ctx context.Context, c *Cluster) (s *system, err error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+func isNil(obj client.Object) bool {
+	value := reflect.ValueOf(obj)
+	return obj == nil || value.Kind() == reflect.Pointer && value.IsNil()
 }
 
 func (s *system) describe(c *Cluster) error {
@@ -84,7 +93,7 @@ func (s *system) describe(c *Cluster) error {
 	s.Shape = s.shape
 	s.Assumptions = []string{
 		"resourceVersion derives from content, so no conflict arises across a change that was undone",
-		"a request that an event handler delays is enqueued at once",
+		"a reconcile that waits for a timer may also run early",
 		"lists are in the order of names",
 		"of the validation of a real API server, CEL rules and most checks of built-in kinds are left out",
 	}
@@ -100,9 +109,6 @@ func (s *system) seed(objects []client.Object) error {
 	c := s.wiring.Client(apiserver.Session{Store: memory})
 	for i, obj := range objects {
 		var err error
-		if obj == nil {
-			return fmt.Errorf("Cluster.Objects[%d] is nil", i)
-		}
 		if stopped := inBubble(0, nil, func() { err = c.Seed(s.ctx, obj) }); stopped != nil || err != nil {
 			return fmt.Errorf("Cluster.Objects[%d]: %w", i, cmp.Or(stopped, err))
 		}
@@ -121,104 +127,6 @@ func (s *system) reader(objects explore.Objects) client.Reader {
 		}
 	}
 	return s.wiring.Client(apiserver.Session{Store: memory})
-}
-
-func (s *system) controller(index int, described wiring.Controller) explore.Reconciler {
-	requests := map[string]reconcile.Request{}
-	kinds := make([]string, len(described.Kinds))
-	for i, kind := range described.Kinds {
-		kinds[i] = kind.String()
-	}
-	return explore.Reconciler{
-		Name:       described.Name,
-		Kinds:      kinds,
-		Concurrent: described.Concurrent,
-		Reconcile: func(tx *explore.Tx, key string) (explore.Requeue, error) {
-			var result reconcile.Result
-			var err error
-			s.run(tx, func(ctx context.Context, c *apiserver.Client) {
-				result, err = s.wiring.Reconcile(ctx, c, index, requests[key])
-			})
-			if errors.Is(err, reconcile.TerminalError(nil)) {
-				err = explore.Terminal(err)
-			}
-			//nolint:staticcheck // Requeue is deprecated, but controllers set it
-			return explore.Requeue{Again: result.Requeue, After: result.RequeueAfter}, err
-		},
-		Watch: func(tx *explore.Tx, change explore.Change) (keys []string) {
-			s.run(tx, func(_ context.Context, c *apiserver.Client) {
-				added, err := s.wiring.Enqueued(c, index, s.object(change.Old), s.object(change.New))
-				if err != nil {
-					tx.Abort(err)
-				}
-				for _, a := range added {
-					key := path(a.Request.Namespace, a.Request.Name)
-					requests[key], keys = a.Request, append(keys, key)
-				}
-			})
-			return keys
-		},
-	}
-}
-
-func (s *system) garbageCollector() explore.Reconciler {
-	objects := map[string]apiserver.Key{}
-	return explore.Reconciler{
-		Name: "garbage collector",
-		Reconcile: func(tx *explore.Tx, key string) (_ explore.Requeue, err error) {
-			s.run(tx, func(ctx context.Context, c *apiserver.Client) { err = c.CollectGarbage(ctx, objects[key]) })
-			return explore.Requeue{}, err
-		},
-		Watch: func(tx *explore.Tx, change explore.Change) (keys []string) {
-			c := s.server.Client(apiserver.Session{Store: s.on(tx)})
-			for _, key := range c.GarbageAfter(s.object(change.Old), s.object(change.New)) {
-				objects[key.String()], keys = key, append(keys, key.String())
-			}
-			return keys
-		},
-	}
-}
-
-func (s *system) addFaults(all []Faults) error {
-	var names []string
-	for _, r := range s.Reconcilers {
-		names = append(names, r.Name)
-	}
-	byName := map[string]explore.Faults{}
-	for _, f := range all {
-		if _, twice := byName[f.Controller]; twice {
-			return fmt.Errorf("Cluster.Faults has two entries for controller %q", f.Controller)
-		}
-		if f.Controller != "" && !slices.Contains(names, f.Controller) {
-			return fmt.Errorf("Cluster.Faults names the controller %q, but the controllers are %q", f.Controller, names)
-		}
-		faults := explore.Faults{Crashes: f.Crashes, Interleavings: f.Interleavings}
-		for _, cache := range f.StaleCaches {
-			kind, err := s.kindOf(cache.Kind)
-			if err != nil {
-				return fmt.Errorf("a stale cache in Cluster.Faults: %w", err)
-			}
-			faults.StaleCaches = append(faults.StaleCaches,
-				explore.StaleCache{Kind: kind.String(), Lags: cache.Lags, Restarts: cache.Restarts, Depth: cache.Depth})
-		}
-		byName[f.Controller] = faults
-	}
-	for i, name := range names {
-		faults, named := byName[name]
-		if !named {
-			faults = byName[""]
-		}
-		s.Reconcilers[i].Faults = faults
-	}
-	return nil
-}
-
-func (s *system) kindOf(obj client.Object) (schema.GroupKind, error) {
-	if obj == nil {
-		return schema.GroupKind{}, errors.New("its Kind is nil")
-	}
-	key, err := s.server.KeyOf(obj)
-	return key.Kind, err
 }
 
 // run gives user code a client on tx, and the clock of tx.

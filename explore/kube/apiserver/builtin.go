@@ -8,7 +8,6 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/api/validation"
-	"k8s.io/apimachinery/pkg/api/validation/path"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -41,13 +40,13 @@ const (
 	serviceKind    = "Service"
 )
 
-var rbacStrategy = strategy{createOnUpdate: true, validName: path.ValidatePathSegmentName}
+var rbacStrategy = strategy{createOnUpdate: true, validName: nameIsPathSegment}
 
 var builtinStrategies = map[string]strategy{
 	"ConfigMap":             {allSelectableKnown: true, lockable: []string{"immutable", "data", "binaryData"}, validate: validateDataKeys},
 	"Secret":                {allSelectableKnown: true, selectable: []string{"type"}, immutable: []string{"type"}, lockable: []string{"immutable", "data"}, validate: validateDataKeys},
 	"Endpoints":             {createOnUpdate: true},
-	"Event":                 {createOnUpdate: true, validName: path.ValidatePathSegmentName},
+	"Event":                 {createOnUpdate: true, validName: nameIsPathSegment},
 	"LimitRange":            {createOnUpdate: true},
 	namespaceKind:           {validName: validation.NameIsDNSLabel, selectable: []string{"status.phase"}, phase: "Active"},
 	"PersistentVolume":      {phase: "Pending"},

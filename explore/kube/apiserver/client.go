@@ -194,7 +194,7 @@ func (c *Client) now() metav1.Time { return metav1.NewTime(c.session.Now).Rfc333
 // answer copies the server's answer into the caller's object. A typed one gets the given type
 // information, since the real client decodes none.
 func answer(o *Object, into client.Object, typeMeta schema.GroupVersionKind) error {
-	err := o.Into(into)
+	err := o.copyInto(into)
 	if FormOf(into) == Typed {
 		into.GetObjectKind().SetGroupVersionKind(typeMeta)
 	}

@@ -39,7 +39,7 @@ func (s *sequence) randomCall() {
 // changed back, or changed only in its managedFields, has its old resourceVersion here.
 func (s *sequence) avoidReturnedVersion(name string) {
 	held, stored := s.ours.held[name], s.stored(name)
-	if held != nil && stored != nil && held.GetResourceVersion() == stored.ResourceVersion() &&
+	if held != nil && stored != nil && held.GetResourceVersion() == stored.Fields()["metadata"].(map[string]any)["resourceVersion"] &&
 		(s.heldVersions[name] != s.versions[name] || s.real.held[name].GetResourceVersion() != s.realVersions[name]) {
 		s.tally.note(returnedVersions)
 		s.get(name)

@@ -66,14 +66,11 @@ func (o *Object) Fields() map[string]any { return o.fields }
 // UID returns metadata.uid.
 func (o *Object) UID() types.UID { return o.meta.UID }
 
-// ResourceVersion returns a decimal hash of the rest of the object.
-func (o *Object) ResourceVersion() string { return o.meta.ResourceVersion }
-
 // Mentions reports whether token, a uid or a name, occurs anywhere in the object.
 func (o *Object) Mentions(token string) bool { return strings.Contains(o.json, token) }
 
-// Into overwrites target, which may be typed, unstructured or metadata-only, with a private copy.
-func (o *Object) Into(target client.Object) error {
+// copyInto overwrites target, which may be typed, unstructured or metadata-only, with a private copy.
+func (o *Object) copyInto(target client.Object) error {
 	switch target := target.(type) {
 	case runtime.Unstructured:
 		target.SetUnstructuredContent(runtime.DeepCopyJSON(o.fields))

@@ -105,7 +105,7 @@ func (r cacheReader) Get(_ context.Context, name client.ObjectKey, obj client.Ob
 		if err := k.checkVersion(o); err != nil {
 			return err
 		}
-		return o.Into(obj)
+		return o.copyInto(obj)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -41,6 +42,13 @@ func (r *request) invalid(d *draft, errs field.ErrorList) error {
 
 func (k *kind) qualifiedFinalizers() bool {
 	return k.gvk.Group == "" || k.gvk.Group == "apps" || k.gvk.Group == "batch"
+}
+
+func nameIsPathSegment(name string, prefix bool) []string {
+	if prefix {
+		return content.IsPathSegmentPrefix(name)
+	}
+	return content.IsPathSegmentName(name)
 }
 
 func validateDataKeys(d *draft) (errs field.ErrorList) {
