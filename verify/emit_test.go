@@ -111,8 +111,9 @@ func TestARunReplacesOnlyTheFilesOfAnEarlierOne(t *testing.T) {
 		require.NoError(t, err)
 		return testenv.Files(t, dir)
 	}
-	wrong, right := emit(used, strings.Replace(loop, "X > 0", "X > 1", 1)), emit(used, loop)
+	respelled := strings.Replace(loop, "X > 0", "0 < X", 1)
+	wrong, right := emit(used, strings.Replace(loop, "X > 0", "X > 1", 1)), emit(used, respelled)
 	assert.NotEqual(t, wrong, right)
-	assert.Equal(t, emit(clean, loop), right)
+	assert.Equal(t, emit(clean, respelled), right)
 	assert.Contains(t, right, "notes.smt2")
 }

@@ -150,3 +150,10 @@ func TestDroppingAPathThatNoStateTakesIsNotRefuted(t *testing.T) {
 	assert.Equal(t, smt.Undecided, judge(t, sketch.Proof(live+"1 splits 4 if X < 5, X > 5"), sketch.Proof(live)).Verdict)
 	assert.Equal(t, smt.Refuted, judge(t, sketch.Proof(live+"1 splits 4 if X < 5, X > 3"), sketch.Proof(live)).Verdict)
 }
+
+func TestACaptureIsRefutedOnlyIfItShows(t *testing.T) {
+	for end, want := range map[string]smt.Verdict{"{x: H + 1}": smt.Refuted, "{x: 1}": smt.Undecided} {
+		before := withCases("1 {x: H}\n1 -1-> 2 {x: 0}\n2 -1-> 3 {x: f(H)}\n3 -1-> 4 "+end, nil)
+		assert.Equal(t, want, judge(t, before, withCases("1 {x: H}\n1 -3-> 4 "+end, nil)).Verdict, end)
+	}
+}

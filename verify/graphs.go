@@ -27,6 +27,9 @@ func compareGraphs(l *ledger, before, after *proof.Proof) {
 		ledger: l, before: newSide(before, "the earlier proof", true), after: newSide(after, "the later proof", false),
 		paired: map[pair]bool{}, unguard: term.BottomUp(withoutGuard),
 	}
+	if isUnchanged(c.before, c.after) {
+		return
+	}
 	alignAnchors(c.before, c.after)
 	outlineMerges(c.before, c.after)
 

@@ -11,6 +11,7 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
+
 // side is one of the two proofs.
 type side struct {
 	*proof.Proof
@@ -115,33 +116,7 @@ func (s *side) varsOf(node *kcfg.Node) term.Vars {
 	return s.vars[node]
 }
 
-// hasTwin reports whether the other side has the same state under the same id.
-func (s *side) hasTwin(id kcfg.NodeID, other *side) bool {
-	twin := other.Graph.Node(id)
-	return twin != nil && twin.CTerm.Equal(s.Graph.Node(id).CTerm)
-}
 
-// alignAnchors makes both sides cut at the same nodes, as far as their ids show.
-// Any choice of anchors is sound: it only decides what can be proved.
-func alignAnchors(before, after *side) {
-	for _, id := range before.ids {
-		edge, ok := before.Graph.Successor(id).(*kcfg.Edge)
-		if ok && edge.IsMerged() && sameEdge(edge, after.Graph.Successor(id)) &&
-			before.hasTwin(id, after) && before.hasTwin(edge.Target, after) {
-			before.kept[id], after.kept[id] = true, true
-			before.anchors[id], before.anchors[edge.Target] = true, true
-		}
-	}
-	for _, id := range before.ids {
-		if before.anchors[id] != after.anchors[id] && before.hasTwin(id, after) {
-			before.anchors[id], after.anchors[id] = true, true
-		}
-	}
-}
 
-func sameEdge(edge *kcfg.Edge, successor kcfg.Successor) bool {
-	other, ok := successor.(*kcfg.Edge)
-	return ok && edge.Target == other.Target && slices.EqualFunc(edge.Cases, other.Cases, func(a, b kcfg.Case) bool {
-		return a.Depth == b.Depth && a.Condition == b.Condition && slices.Equal(a.Rules, b.Rules)
-	})
-}
+
+

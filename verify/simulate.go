@@ -189,7 +189,11 @@ func (s *simulation) checkSkipped(source *position) (all term.Vars) {
 		all = all.Union(introduced)
 		for _, v := range introduced.Common(given) {
 			if !kcfg.IsPlaceholder(v.Name(), source.node.And(s.later.last().guard...), p.state) {
-				s.fail(smt.Refuted, source.node.ID, "it has the variable %s, which is new in node %d of the earlier proof", v.Name(), p.node.ID)
+				verdict := smt.Refuted
+				if !s.later.last().variables().Has(v.Name()) {
+					verdict = smt.Undecided // the edge's end does not show the capture
+				}
+				s.fail(verdict, source.node.ID, "it has the variable %s, which is new in node %d of the earlier proof", v.Name(), p.node.ID)
 			}
 		}
 		if i+1 < len(s.earlier) && !p.liftChecked && (len(p.children) > 1 || len(p.children[0].guard) > 0) {

@@ -30,6 +30,9 @@ const (
 	inputs    = 16
 )
 
+// rareSeeds give a second merge above a merged join, and dead paths that look alike.
+var rareSeeds = []uint64{1227, 1957, 2170}
+
 // trial transforms the proof of one program, and counts the features that it meets.
 type trial struct {
 	*testing.T
@@ -49,7 +52,12 @@ func TestTransformationsAgreeWithTheInterpreter(t *testing.T) {
 		count /= 5
 	}
 	ran, inDoubt := 0, 0
+	seeds := slices.Clone(rareSeeds)
 	for seed := range count {
+		seeds = append(seeds, seed)
+	}
+	slices.Sort(seeds)
+	for _, seed := range slices.Compact(seeds) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			ran++
 			one := &trial{T: t, Program: toy.Generate(seed, mostNodes), options: verify.Options{Solver: solver}, seen: seen}
