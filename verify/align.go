@@ -7,7 +7,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-
 // hasTwin reports whether the other side has the same state under the same id.
 func (s *side) hasTwin(id kcfg.NodeID, other *side) bool {
 	twin := other.Graph.Node(id)

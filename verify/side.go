@@ -11,7 +11,6 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-
 // side is one of the two proofs.
 type side struct {
 	*proof.Proof
@@ -115,8 +114,3 @@ func (s *side) varsOf(node *kcfg.Node) term.Vars {
 	}
 	return s.vars[node]
 }
-
-
-
-
-

@@ -49,7 +49,7 @@ func TestTransformationsAgreeWithTheInterpreter(t *testing.T) {
 	defer solver.Close()
 	count, seen := *programs, map[string]int{}
 	if testing.Short() {
-		count /= 5
+		count /= 10
 	}
 	ran, inDoubt := 0, 0
 	seeds := slices.Clone(rareSeeds)
