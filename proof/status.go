@@ -90,6 +90,15 @@ func (p *Proof) Status() Status {
 	return statuses[p]
 }
 
+// ShownStatus is Status, but "" for a graph with no target to reach, such as an
+// exploration: its ends are not failures.
+func (p *Proof) ShownStatus() Status {
+	if p.Graph != nil && p.Target == 0 {
+		return ""
+	}
+	return p.Status()
+}
+
 func (p *Proof) ownStatus() Status {
 	if p.Graph == nil {
 		return p.implicationStatus()

@@ -110,10 +110,7 @@ func (d *pageData) add(p *proof.Proof, options Options) (err error) {
 			return err
 		}
 	}
-	shown := pageProof{ID: term.Printable(p.ID), Size: d.graph.Size(), Nodes: []pageNode{}, Outcomes: d.outcomes(states)}
-	if p.Target != 0 {
-		shown.Status = p.Status()
-	}
+	shown := pageProof{ID: term.Printable(p.ID), Status: p.ShownStatus(), Size: d.graph.Size(), Nodes: []pageNode{}, Outcomes: d.outcomes(states)}
 	for _, id := range ids {
 		state := states[id]
 		node := pageNode{

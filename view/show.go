@@ -161,7 +161,7 @@ func JSON(w io.Writer, p *proof.Proof, details Details, options Options) error {
 
 func (d *describer) writeJSON(out *lineWriter, details Details) {
 	p := d.proof
-	out.line(`{"id": `, jsonText(out, p.ID), `, "status": `, jsonText(out, p.Status()), `, "nodes": [`)
+	out.line(`{"id": `, jsonText(out, p.ID), `, "status": `, jsonText(out, p.ShownStatus()), `, "nodes": [`)
 	writeJSONItems(out, d.graph.IDs(), d.node)
 	out.line(`], "states": [`)
 	writeJSONItems(out, details.Nodes, d.state)

@@ -225,7 +225,7 @@ func TestJSON(t *testing.T) {
 	p := chainOf(state(cell("k", term.Int(1))), state(cell("k", term.Int(2))).And(term.Holds(term.Var("B", term.SortBool))))
 	var out strings.Builder
 	require.NoError(t, view.JSON(&out, p, view.Details{Nodes: []kcfg.NodeID{2}, Deltas: [][2]kcfg.NodeID{{1, 2}}}, view.Options{}))
-	assert.JSONEq(t, `{"id": "", "status": "PENDING", "nodes": [
+	assert.JSONEq(t, `{"id": "", "status": "", "nodes": [
 		{"id": 1, "marks": ["root", "init"], "cells": [{"name": "k", "value": "1"}], "arrows": [{"kind": "edge", "target": 2, "cases": [{"depth": 3}]}]},
 		{"id": 2, "marks": ["leaf", "pending"], "cells": [{"name": "k", "value": "2"}], "arrows": []}],
 		"states": [{"node": 2, "config": ["<top>", "  <k> 2 </k>", "</top>"], "constraints": ["B"]}],

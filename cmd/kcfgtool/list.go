@@ -34,8 +34,6 @@ type listCounts struct {
 	Refuted   int `json:"refuted"`
 	Bounded   int `json:"bounded"`
 	Subproofs int `json:"subproofs"`
-
-	lacksTarget bool
 }
 
 func newListCommand() *cobra.Command {
@@ -83,12 +81,12 @@ func readListRow(path string) listRow {
 		leaves[standing]++
 	}
 	counts := &listCounts{
-		Status: p.Status(), Admitted: p.Admitted, Subproofs: len(p.Subproofs),
+		Status: p.ShownStatus(), Admitted: p.Admitted, Subproofs: len(p.Subproofs),
 		Pending: leaves[proof.LeafPending], Failing: leaves[proof.LeafFailing], Vacuous: leaves[proof.LeafVacuous],
 		Refuted: leaves[proof.LeafRefuted], Bounded: leaves[proof.LeafBounded],
 	}
 	if p.Graph != nil {
-		counts.Size, counts.lacksTarget = p.Graph.Size(), p.Target == 0
+		counts.Size = p.Graph.Size()
 	}
 	return listRow{ID: p.ID, Path: path, listCounts: counts}
 }
@@ -107,7 +105,7 @@ func writeListTable(w io.Writer, rows []listRow) error {
 		switch {
 		case row.Admitted:
 			status += " (admitted)"
-		case row.lacksTarget: // as an exploration does: its ends are not failures
+		case status == "":
 			status, failing = "-", "-"
 		}
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%s\n", status, row.Nodes, row.Branches, row.Pending, failing, id)

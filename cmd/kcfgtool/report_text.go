@@ -40,7 +40,11 @@ func (r *report) lines() []string {
 	} else if r.Output != "" {
 		lines = append(lines, "would write "+r.Output)
 	}
-	return headed(fmt.Sprintf("%s (%s)", cmp.Or(r.ID, r.Path), r.Status), lines)
+	heading := cmp.Or(r.ID, r.Path)
+	if r.Status != "" {
+		heading += " (" + string(r.Status) + ")"
+	}
+	return headed(heading, lines)
 }
 
 func (t total) lines() []string {

@@ -14,6 +14,7 @@ import (
 	"github.com/kcfgtool/kcfgtool/internal/testenv"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/term"
 )
 
 // unfinished returns a proof whose node 5 is failing and whose node 6 is pending.
@@ -108,4 +109,19 @@ func TestRulesFlags(t *testing.T) {
 	assert.Regexp(t, `(?s)^module M\n  imports A\n  imports B\n.*\[priority\(7\)\]\nendmodule\n$`, got.stdout)
 	assert.Contains(t, kcfgtool(t, "rules", path, "--json").stdout, `{"node":"KFlatModule"`)
 	assert.Equal(t, exitBadInput, kcfgtool(t, "rules", path, "--priority", "0").code)
+}
+
+func TestAGraphWithNoTargetHasNotFailed(t *testing.T) {
+	g := kcfg.New()
+	start, end := g.Add(term.CTerm{Config: term.Apply("<k>", term.Int(0))}), g.Add(term.CTerm{Config: term.Apply("<k>", term.Int(1))})
+	g.Link(start, kcfg.NewEdge(end, 1))
+	g.Mark(end, kcfg.Attrs{Terminal: true})
+	path := filepath.Join(t.TempDir(), "search.json")
+	require.NoError(t, proof.FromGraph(g).SaveFile(path, proof.SaveOptions{}))
+	for _, args := range [][]string{{"list"}, {"list", "--json"}, {"show", "--json"}, {"check"}, {"minimize", "--dry-run"}} {
+		got := kcfgtool(t, append(args, path)...)
+		assert.Equal(t, exitOK, got.code, args)
+		assert.Contains(t, got.stdout, "search", args)
+		assert.NotContains(t, got.stdout, "FAILED", args)
+	}
 }
