@@ -157,3 +157,23 @@ func TestACaptureIsRefutedOnlyIfItShows(t *testing.T) {
 		assert.Equal(t, want, judge(t, before, withCases("1 {x: H}\n1 -3-> 4 "+end, nil)).Verdict, end)
 	}
 }
+
+func TestASplitIsJudgedOnAllStatesOfABranchThatForgetsItsPath(t *testing.T) {
+	const graph = `1 {x: X, y: Y}
+		1 splits 2 if X < 0
+		1 splits 3 if X >= 0
+		2 splits 4 only if Y < 0
+		2 splits 5 only if Y >= 0`
+	forgetful := func(condition, held string) *proof.Proof {
+		p := sketch.Proof(graph)
+		p.Graph.Put(kcfg.Node{ID: 2, CTerm: p.Graph.Node(1).CTerm})
+		p.Graph.Put(kcfg.Node{ID: 4, CTerm: p.Graph.Node(1).And(sketch.Predicates(held)...)})
+		p.Graph.Successor(2).(*kcfg.Split).Branches[0].CSubst.Constraints = sketch.Predicates(condition)
+		return p
+	}
+	before := forgetful("Y < 0", "Y < 0")
+	assert.Equal(t, smt.Proved, judge(t, before, forgetful("0 > Y", "Y <= -1")).Verdict)
+	assert.NotEqual(t, smt.Proved, judge(t, before, forgetful("Y < 0 || X > 0", "Y < 0")).Verdict)
+	assert.NotEqual(t, smt.Proved, judge(t, before, forgetful("Y < 0, X < 0", "Y < 0")).Verdict)
+	assert.NotEqual(t, smt.Proved, judge(t, before, forgetful("Y < 0", "Y < 0, X < 0")).Verdict)
+}

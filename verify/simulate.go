@@ -46,7 +46,9 @@ func (t *trees) simulate(earlier, later path) *simulation {
 	if len(later) > 1 || len(earlier) > 1 {
 		s.holdBetween(s.argument, later, earlier, nil)
 	}
-	s.checkEnd(earlier.last(), exit)
+	if exit.isEnd {
+		s.checkEnd(earlier.last(), exit)
+	}
 	return s
 }
 

@@ -86,7 +86,7 @@ func (c *comparison) compareTrees(before, after *tree) {
 }
 
 func (t *trees) compareStage(earlier, later *position) {
-	exits := appendExits(nil, later)
+	exits := t.appendExits(nil, later)
 	counterparts, taken := make([]*position, len(exits)), map[*position]bool{}
 	for i, exit := range exits {
 		if t.stopped() {
@@ -99,25 +99,36 @@ func (t *trees) compareStage(earlier, later *position) {
 		t.checkCut(earlier, later, counterparts)
 	}
 	for i, exit := range exits {
-		if counterparts[i] != nil && exit != later && exit.step != nil {
+		if counterparts[i] != nil && exit != later && (exit.step != nil || !exit.isEnd) {
 			t.compareStage(counterparts[i], exit)
 		}
 	}
 }
 
-// appendExits adds the ends that splits lead to, and the arrivals of the first edges.
-func appendExits(exits []*position, p *position) []*position {
+// appendExits adds the ends that splits lead to, the arrivals of the first edges, and
+// the branches that start a stage.
+func (t *trees) appendExits(exits []*position, p *position) []*position {
 	if p.isEnd {
 		return append(exits, p)
 	}
 	for _, child := range p.children {
-		if child.step != nil {
+		if child.step != nil || t.startsStage(child) {
 			exits = append(exits, child)
 		} else {
-			exits = appendExits(exits, child)
+			exits = t.appendExits(exits, child)
 		}
 	}
 	return exits
+}
+
+// startsStage reports whether a branch forgets some of its path, and is split again.
+// That split must be right for all its states, and not just for those that arrive.
+func (t *trees) startsStage(branch *position) bool {
+	if branch.isEnd || branch.children[0].step != nil {
+		return false
+	}
+	known := term.Each(slices.Concat(branch.parent.state.Constraints, branch.guard), branch.substituted.Applier())
+	return t.Facts(branch.state.Constraints...).Unsettled(known) != nil
 }
 
 // candidates yields earlier positions that took the exit's steps, the likeliest
@@ -141,7 +152,7 @@ func (t *trees) candidates(earlier, later, exit *position) iter.Seq2[int, *posit
 
 func (t *trees) findCounterpart(earlier, later, exit *position, taken map[*position]bool) *position {
 	const mostAttempts = 200
-	isEnd := exit == later || exit.step == nil
+	isEnd := exit.isEnd && (exit == later || exit.step == nil)
 	tried := map[*position]bool{}
 	var best, uneven *simulation
 	for trait, candidate := range t.candidates(earlier, later, exit) {
