@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -121,6 +122,11 @@ func TestWhatCouldNotBeReadBackIsNotWritten(t *testing.T) {
 	}
 	p.Graph.Add(term.CTerm{Config: deep})
 	assert.ErrorIs(t, p.Save(out, proof.SaveOptions{}), term.ErrTooDeep)
+
+	megabyte := term.Token(strings.Repeat("1", 1<<20), term.SortInt)
+	p = chain("p", 3)
+	p.Graph.Add(term.CTerm{Config: term.Apply("<k>", slices.Repeat([]*term.Term{megabyte}, proof.MaxFileSize>>20)...)})
+	assert.ErrorIs(t, p.Save(out, proof.SaveOptions{}), proof.ErrTooLarge)
 	assert.Empty(t, testenv.Files(t, out))
 }
 

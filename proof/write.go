@@ -2,6 +2,7 @@ package proof
 
 import (
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -14,40 +15,52 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-// fileWriter writes JSON files through one buffer and one encoder.
+// fileWriter streams JSON files through one buffer and one encoder.
 type fileWriter struct {
-	terms term.Encoder
-	jx.Writer
+	terms  term.Encoder
+	buffer [256 << 10]byte
 }
 
-// flush writes the buffer as a file, and empties it.
-func (w *fileWriter) flush(draft *staging.Draft, name string, perm fs.FileMode) error {
-	defer w.Reset()
-	if len(w.Buf) > MaxFileSize {
-		return fmt.Errorf("%s: %w", name, ErrTooLarge)
+func (w *fileWriter) write(draft *staging.Draft, name string, perm fs.FileMode, encode func(*term.Encoder, *jx.Writer)) error {
+	return draft.Create(name, perm, func(file io.Writer) error {
+		out := jx.Writer{Buf: w.buffer[:]}
+		out.ResetWriter(&limitedFile{Writer: file, name: name})
+		encode(&w.terms, &out)
+		if err := w.terms.Err(); err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		return out.Close()
+	})
+}
+
+// limitedFile refuses to become a file that could not be read again.
+type limitedFile struct {
+	io.Writer
+	name string
+	size int
+}
+
+func (f *limitedFile) Write(data []byte) (int, error) {
+	if f.size += len(data); f.size > MaxFileSize {
+		return 0, fmt.Errorf("%s: %w", f.name, ErrTooLarge)
 	}
-	if err := w.terms.Err(); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return draft.WriteFile(name, w.Buf, perm)
+	return f.Writer.Write(data)
 }
 
 func (p *Proof) writeFile(draft *staging.Draft) error {
-	var w fileWriter
+	encode, like := p.Encode, "."
 	if p.bare && len(p.Bounded)+len(p.Subproofs) == 0 && !p.Admitted && !p.Circularity && p.BMCDepth == nil {
-		p.Graph.Encode(&w.terms, &w.Writer)
-	} else {
-		p.Encode(&w.terms, &w.Writer)
+		encode = p.Graph.Encode
 	}
 	if p.origin != nil && p.origin.isDir() {
-		return w.flush(draft, ".", p.origin.perm(recordFile, 0o666))
+		like = recordFile
 	}
-	return w.flush(draft, ".", p.origin.perm(".", 0o666))
+	return new(fileWriter).write(draft, ".", p.origin.perm(like, 0o666), encode)
 }
 
 func (p *Proof) ownJSON() []byte {
-	var w fileWriter
-	p.openWithGraph(&w.terms, &w.Writer)
+	var w jx.Writer
+	p.openWithGraph(new(term.Encoder), &w)
 	return w.Buf
 }
 
@@ -72,16 +85,17 @@ func (p *Proof) writeDirectory(draft *staging.Draft) error {
 		}
 	}
 	err := inParallel(new(sync.Pool), len(files), func(w *fileWriter, i int) error {
-		switch files[i] {
-		case recordFile:
-			p.openRecord(&w.Writer, id)
-			w.ObjEnd()
-		case indexFile:
-			p.Graph.EncodeIndex(&w.terms, &w.Writer)
-		default:
-			p.Graph.Node(nodeIn(files[i])).Encode(&w.terms, &w.Writer)
-		}
-		return w.flush(draft, files[i], from.perm(recordFile, 0o666))
+		return w.write(draft, files[i], from.perm(recordFile, 0o666), func(terms *term.Encoder, out *jx.Writer) {
+			switch files[i] {
+			case recordFile:
+				p.openRecord(out, id)
+				out.ObjEnd()
+			case indexFile:
+				p.Graph.EncodeIndex(terms, out)
+			default:
+				p.Graph.Node(nodeIn(files[i])).Encode(terms, out)
+			}
+		})
 	})
 	if err != nil || from == nil {
 		return err

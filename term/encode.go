@@ -1,7 +1,6 @@
 package term
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/go-faster/jx"
@@ -50,7 +49,6 @@ func (e *Encoder) Term(w *jx.Writer, t *Term) {
 		return
 	}
 	if t.weight > sharedTextLimit && len(t.args) > 0 {
-		w.Buf = slices.Grow(w.Buf, min(t.weight, 1<<30))
 		e.spell(w, t)
 		return
 	}

@@ -103,17 +103,29 @@ func (d *Draft) Mkdir(name string, perm fs.FileMode) error {
 	return os.Mkdir(path, perm|0o700)
 }
 
-// WriteFile makes a file, which its owner can always write.
+// WriteFile is Create for contents that are at hand.
 func (d *Draft) WriteFile(name string, data []byte, perm fs.FileMode) error {
-	return d.create(name, bytes.NewReader(data), perm|0o600)
+	return d.Create(name, perm, from(bytes.NewReader(data)))
 }
 
-func (d *Draft) create(name string, contents io.Reader, perm fs.FileMode) error {
+// Create makes a file, which its owner can always write.
+func (d *Draft) Create(name string, perm fs.FileMode, write func(io.Writer) error) error {
+	return d.create(name, perm|0o600, write)
+}
+
+func from(contents io.Reader) func(io.Writer) error {
+	return func(file io.Writer) error {
+		_, err := io.Copy(file, contents)
+		return err
+	}
+}
+
+func (d *Draft) create(name string, perm fs.FileMode, write func(io.Writer) error) error {
 	file, err := os.OpenFile(filepath.Join(d.path, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
-	if _, err = io.Copy(file, contents); err == nil && d.durable {
+	if err = write(file); err == nil && d.durable {
 		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())
@@ -136,7 +148,7 @@ func (d *Draft) Copy(name, source string, info fs.FileInfo) error {
 			return err
 		}
 		defer file.Close()
-		return d.create(name, file, info.Mode().Perm())
+		return d.create(name, info.Mode().Perm(), from(file))
 	}
 	return fmt.Errorf("%s is not a regular file, and cannot be copied", source)
 }

@@ -15,7 +15,7 @@ import (
 func Commands(t *testing.T, prefix string) (commands [][]string) {
 	t.Helper()
 	for _, page := range []string{"explorer.md", "apiserver.md"} {
-		text := testenv.Files(t, testenv.Root("docs", page))["."]
+		text := testenv.Read(t, testenv.Root("docs", page))
 		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(text, -1) {
 			for line := range strings.Lines(block[1]) {
 				if args, found := strings.CutPrefix(line, prefix); found {

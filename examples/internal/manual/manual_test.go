@@ -11,7 +11,7 @@ import (
 
 // Each example's tests run its own commands, and CI runs the targets.
 func TestSomethingRunsEveryCommand(t *testing.T) {
-	ci := testenv.Files(t, testenv.Root(".ci", "run"))["."]
+	ci := testenv.Read(t, testenv.Root(".ci", "run"))
 	for _, words := range Commands(t, "") {
 		if words[0] == "make" {
 			assert.Contains(t, ci, "step "+words[1]+"\n")
