@@ -88,7 +88,7 @@ func TestUnknownKeysAreKept(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(threeNodes(`"ndbranches":[{"source":1,"targets":[2,3],"rules":["a"]}],"vacuous":[2],"aliases":{"a":1},"next":9`))
 	for _, name := range []string{"merge_basic", "merged_by_pyk", "lift_split_subst", "lift_edge_cover_target"} {
-		f.Add([]byte(testenv.Files(f, testenv.Case(name))["."]))
+		f.Add([]byte(testenv.Read(f, testenv.Case(name))))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		g, err := kcfg.Parse(data)

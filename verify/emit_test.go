@@ -48,13 +48,13 @@ func (e *emitter) load(path string) *proof.Proof {
 
 // confirm demands that cvc5 agrees with the verdict in each file's name, and counts its answers.
 func (e *emitter) confirm() map[string]int {
-	script := testenv.Files(e, "testdata/cvc5_answers.py")["."]
+	script := testenv.Read(e, "testdata/cvc5_answers.py")
 	var answers map[string]string
 	require.NoError(e, json.Unmarshal(testenv.Python(e, script, e.dir), &answers))
 	counts := map[string]int{}
 	for path, answer := range answers {
 		for suffix, want := range map[string]string{"-proved.smt2": "unsat", "-refuted.smt2": "sat"} {
-			if strings.HasSuffix(path, suffix) && assert.Equal(e, want, answer, testenv.Files(e, path)["."]) {
+			if strings.HasSuffix(path, suffix) && assert.Equal(e, want, answer, testenv.Read(e, path)) {
 				counts[answer]++
 			}
 		}
