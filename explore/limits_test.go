@@ -21,7 +21,7 @@ func TestLimitsKeepWhatWasFound(t *testing.T) {
 	defer cancel()
 	for cause, opts := range map[string]Options{
 		"limit on states": {MaxStates: 5000},
-		"memory limit":    {MaxMemory: 2 << 20},
+		"memory limit":    {MaxMemory: 32 << 20}, // well above what the first outcomes take
 		"context canceled": {ProgressInterval: time.Nanosecond, Progress: func(p Progress) {
 			if p.States > 5000 {
 				cancel()
