@@ -4,7 +4,8 @@ VENV := $(CURDIR)/.tools/venv
 PYTHON ?= python3
 Z3_VERSION := 5.5.0.0
 GOLANGCI_LINT_VERSION := v2.12.2
-GOLANGCI_LINT ?= $(CURDIR)/.tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+# A relative path, since make splits targets at spaces.
+GOLANGCI_LINT ?= .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 
 export PATH := $(CURDIR)/bin:$(PATH):$(VENV)/bin
 export KCFG_PYTHON := $(VENV)/bin/python
@@ -37,11 +38,11 @@ lint: lint-go lint-python ## Run golangci-lint, ruff and mypy
 .PHONY: lint-go
 lint-go: $(GOLANGCI_LINT)
 	for module in $$(git ls-files '*go.mod'); do \
-		(cd "$$(dirname $$module)" && "$(GOLANGCI_LINT)" run ./...) || exit 1; \
+		(cd "$$(dirname $$module)" && "$(abspath $(GOLANGCI_LINT))" run ./...) || exit 1; \
 	done
 
 $(GOLANGCI_LINT):
-	GOBIN="$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
 .PHONY: z3
 z3:

@@ -1,12 +1,12 @@
 KUBERNETES_VERSION := 1.34.3
-KUBERNETES_TOOLS := $(CURDIR)/.tools/kubernetes-$(KUBERNETES_VERSION)
-export KUBEBUILDER_ASSETS := $(KUBERNETES_TOOLS)/bin
+KUBERNETES_TOOLS := .tools/kubernetes-$(KUBERNETES_VERSION)
+export KUBEBUILDER_ASSETS := $(CURDIR)/$(KUBERNETES_TOOLS)/bin
 
 .PHONY: kubernetes
-kubernetes: $(KUBEBUILDER_ASSETS)/kube-apiserver
+kubernetes: $(KUBERNETES_TOOLS)/bin/kube-apiserver
 
-$(KUBEBUILDER_ASSETS)/kube-apiserver:
-	micromamba create --yes --quiet --prefix "$(KUBERNETES_TOOLS)" --override-channels --channel conda-forge \
+$(KUBERNETES_TOOLS)/bin/kube-apiserver:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/$(KUBERNETES_TOOLS)" --override-channels --channel conda-forge \
 		kubernetes-server=$(KUBERNETES_VERSION) etcd
 
 .PHONY: conformance
