@@ -1,3 +1,3 @@
-// Package install tests kcfgtool as others get it: what a Go program links, and,
-// under the build tag "install", the packages of `make dist` and a git URL.
+// Package install tests kcfgtool as others get it, under the build tag "install":
+// from the packages of `make dist`, and from a git URL.
 package install
