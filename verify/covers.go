@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
-	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
@@ -84,6 +83,19 @@ type caseConstraints struct {
 	under  map[*term.Term][]*term.Term
 }
 
+// sortByCase does not call smt.Guarded, as expand does: a fault in it would then pass unseen.
+func sortByCase(disjuncts, constraints []*term.Term) *caseConstraints {
+	sorted, isCase := &caseConstraints{under: map[*term.Term][]*term.Term{}}, term.SetOf(disjuncts)
+	for _, constraint := range constraints {
+		if args := constraint.Args(); constraint.Is("#Implies", 2) && isCase[args[0]] {
+			sorted.under[args[0]] = append(sorted.under[args[0]], args[1])
+		} else {
+			sorted.common = append(sorted.common, constraint)
+		}
+	}
+	return sorted
+}
+
 // constraints leaves out what the cover says under the conditions of other cases.
 func (c coverAt) constraints() []*term.Term {
 	m := c.merge
@@ -92,8 +104,7 @@ func (c coverAt) constraints() []*term.Term {
 	}
 	sorted := m.covers[c.node.ID]
 	if sorted == nil {
-		sorted = &caseConstraints{}
-		sorted.under, sorted.common = smt.Guarded(m.disjuncts, c.CSubst.Constraints)
+		sorted = sortByCase(m.disjuncts, c.CSubst.Constraints)
 		m.covers[c.node.ID] = sorted
 	}
 	return term.Conjuncts(slices.Concat(sorted.common, sorted.under[m.disjuncts[c.mergeCase]])...)
