@@ -134,7 +134,8 @@ func (r *record) decodeField(d *term.Decoder, c *jsoncursor.Cursor, key string) 
 		r.Admitted = c.Bool()
 	case "bmc_depth":
 		if !c.Null() {
-			r.BMCDepth = new(c.Int())
+			depth := c.Int()
+			r.BMCDepth = &depth
 		}
 	case "subproof_ids":
 		for range c.Items {

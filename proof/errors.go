@@ -40,13 +40,15 @@ func (e *FileError) Unwrap() error { return e.Cause }
 
 // inFile blames a file for err, unless err is nil or already blames one.
 func inFile(path string, err error) error {
-	if _, blamed := errors.AsType[*FileError](err); blamed || err == nil {
+	if errors.As(err, new(*FileError)) || err == nil {
 		return err
 	}
-	if place, ok := errors.AsType[*jsoncursor.Error](err); ok {
+	var place *jsoncursor.Error
+	if errors.As(err, &place) {
 		return &FileError{path, place.Line, place.Column, place.Cause}
 	}
-	if system, ok := errors.AsType[*fs.PathError](err); ok && system.Path == path {
+	var system *fs.PathError
+	if errors.As(err, &system) && system.Path == path {
 		err = system.Err
 	}
 	return &FileError{Path: path, Cause: err}

@@ -136,7 +136,8 @@ func TestLatest(t *testing.T) {
 // FuzzParse checks that whatever is read is valid, and is written as what reads the same.
 func FuzzParse(f *testing.F) {
 	p := chain("p", 3)
-	p.Bounded, p.BMCDepth, p.Subproofs = []kcfg.NodeID{3}, new(1), []*proof.Proof{chain("lemma", 3)}
+	depth := 1
+	p.Bounded, p.BMCDepth, p.Subproofs = []kcfg.NodeID{3}, &depth, []*proof.Proof{chain("lemma", 3)}
 	whole, _ := p.MarshalJSON()
 	bare, _ := p.Graph.MarshalJSON()
 	f.Add(whole)

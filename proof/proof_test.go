@@ -89,7 +89,8 @@ func TestOneJSONValueHoldsEachSubproofOnce(t *testing.T) {
 		level = []*proof.Proof{left, right}
 	}
 	p := level[0]
-	p.Bounded, p.BMCDepth, p.Circularity = []kcfg.NodeID{3}, new(2), true
+	depth := 2
+	p.Bounded, p.BMCDepth, p.Circularity = []kcfg.NodeID{3}, &depth, true
 	read, err := proof.Parse([]byte(asJSON(t, p)))
 	require.NoError(t, err)
 	assert.Len(t, read.Dependencies(), 71)

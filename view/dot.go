@@ -54,7 +54,8 @@ func (d *describer) writeDOTNode(out *lineWriter, id kcfg.NodeID, state term.CTe
 	}
 	var parent *term.CTerm
 	if sources := d.sources[id]; len(sources) == 1 && d.isIdle(state) {
-		if parent = new(readOr(out, d.State, sources[0])); out.err != nil {
+		state := readOr(out, d.State, sources[0])
+		if parent = &state; out.err != nil {
 			return
 		}
 	}

@@ -22,7 +22,8 @@ func forEach[T any](cmd *cobra.Command, paths []string, work func(path string) T
 	for started, done, reported := 0, 0, 0; ; done++ {
 		for ; started < len(paths) && started-done < runtime.GOMAXPROCS(0) && ctx.Err() == nil; started++ {
 			go func(i int) {
-				results[i] = new(work(paths[i]))
+				result := work(paths[i])
+				results[i] = &result
 				finished <- i
 			}(started)
 		}

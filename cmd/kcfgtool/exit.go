@@ -43,7 +43,8 @@ func (c exitCode) worse(other exitCode) exitCode {
 }
 
 func exitCodeOf(err error) exitCode {
-	code, isCode := errors.AsType[exitCode](err)
+	var code exitCode
+	isCode := errors.As(err, &code)
 	switch {
 	case err == nil || isCode:
 		return code
@@ -55,7 +56,7 @@ func exitCodeOf(err error) exitCode {
 
 // printError prints an error, unless it is nil or an exitCode.
 func printError(stderr io.Writer, err error) {
-	if _, isCode := errors.AsType[exitCode](err); err != nil && !isCode {
+	if err != nil && !errors.As(err, new(exitCode)) {
 		fmt.Fprintln(stderr, "kcfgtool:", term.Printable(explain(err)))
 	}
 }

@@ -88,8 +88,7 @@ type setupError struct{ error }
 func (e setupError) Unwrap() error { return e.error }
 
 func isSetupError(err error) bool {
-	_, is := errors.AsType[setupError](err)
-	return is || errors.Is(err, smt.ErrNotFound)
+	return errors.As(err, new(setupError)) || errors.Is(err, smt.ErrNotFound)
 }
 
 // run does a job for each selected proof, reports, and returns how the command ends.

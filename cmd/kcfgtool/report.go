@@ -41,18 +41,20 @@ func sizeOf(p *proof.Proof) *kcfg.Size {
 	if p.Graph == nil {
 		return nil
 	}
-	return new(p.Graph.Size())
+	size := p.Graph.Size()
+	return &size
 }
 
 // finish settles the report's exit code, given how its job ended.
 func (r *report) finish(err error) {
-	if _, namesFile := errors.AsType[*proof.FileError](err); err != nil && !namesFile && !isSetupError(err) {
+	if err != nil && !errors.As(err, new(*proof.FileError)) && !isSetupError(err) {
 		err = fmt.Errorf("%s: %w", r.Path, err)
 	}
 	if r.err, r.Code = err, exitCodeOf(err); err != nil {
 		r.Error = explain(err)
 	}
-	if unproved, ok := errors.AsType[*transform.UnprovedError](err); ok {
+	var unproved *transform.UnprovedError
+	if errors.As(err, &unproved) {
 		r.Verification, r.Error = unproved.Result, r.Path+": the result could not be proved, so nothing was written"
 		r.err, r.Code = errors.New(r.Error), exitUndecided
 	}

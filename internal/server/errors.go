@@ -29,10 +29,11 @@ func rpcError(err error) error {
 	if err == nil {
 		return nil
 	}
-	if coded, ok := errors.AsType[*jrpc2.Error](err); ok {
+	var coded *jrpc2.Error
+	if errors.As(err, &coded) {
 		return coded
 	}
-	coded := &jrpc2.Error{Code: codeBadInput, Message: err.Error()}
+	coded = &jrpc2.Error{Code: codeBadInput, Message: err.Error()}
 	switch {
 	case errors.Is(err, context.Canceled):
 		coded.Code, coded.Message = jrpc2.Cancelled, "the request was cancelled"
@@ -41,11 +42,13 @@ func rpcError(err error) error {
 	case errors.Is(err, proof.ErrExists):
 		coded.Code, coded.Message = codeExists, coded.Message+`; "force" replaces it`
 	}
-	if unproved, ok := errors.AsType[*transform.UnprovedError](err); ok {
+	var unproved *transform.UnprovedError
+	if errors.As(err, &unproved) {
 		coded.Code = codeUnproved
 		return coded.WithData(unproved.Result)
 	}
-	if file, ok := errors.AsType[*proof.FileError](err); ok {
+	var file *proof.FileError
+	if errors.As(err, &file) {
 		return coded.WithData(struct {
 			Path   string `json:"path"`
 			Line   int    `json:"line,omitempty"`

@@ -37,7 +37,8 @@ func withDraft(path string, durable bool, write func(*Draft) error, commit func(
 	for i := 0; err == nil && durable && i < len(draft.dirs); i++ {
 		err = syncDir(draft.dirs[i])
 	}
-	if failed, ok := errors.AsType[*fs.PathError](err); ok && strings.HasPrefix(failed.Path, draft.path) {
+	var failed *fs.PathError
+	if errors.As(err, &failed) && strings.HasPrefix(failed.Path, draft.path) {
 		failed.Path = path + strings.TrimPrefix(failed.Path, draft.path)
 	}
 	if err != nil {

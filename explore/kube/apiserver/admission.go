@@ -20,6 +20,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 )
 
@@ -182,7 +183,7 @@ func (r *request) review(operation admissionv1.Operation, d *draft, old *Object)
 	review := admissionv1.AdmissionRequest{
 		Kind: gvk, Resource: resource, SubResource: r.subresource,
 		RequestKind: &gvk, RequestResource: &resource, RequestSubResource: r.subresource,
-		Namespace: r.key.Namespace, Name: r.key.Name, Operation: operation, DryRun: new(r.dryRun),
+		Namespace: r.key.Namespace, Name: r.key.Name, Operation: operation, DryRun: ptr.To(r.dryRun),
 	}
 	if d != nil {
 		review.Object.Raw = d.json()

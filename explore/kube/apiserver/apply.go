@@ -94,7 +94,7 @@ func (r *request) merge(manager *managedfields.FieldManager, old *Object, data [
 		return nil, err
 	}
 	merged, err := manager.Apply(live, configuration, r.manager, force)
-	if _, isStatus := errors.AsType[*apierrors.StatusError](err); isStatus {
+	if errors.As(err, new(*apierrors.StatusError)) {
 		return nil, err
 	} else if err != nil {
 		return nil, statusError(http.StatusInternalServerError, "", err.Error())

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 )
@@ -121,7 +122,7 @@ func (c *Client) serve(call Call, handle func() error) error {
 
 func (c *Client) note(err error) error {
 	if errors.Is(err, ErrNotModelled) {
-		c.notModelled.CompareAndSwap(nil, new(err))
+		c.notModelled.CompareAndSwap(nil, ptr.To(err))
 	}
 	return err
 }

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
@@ -199,16 +200,16 @@ func (s *sequence) delete(name string) {
 	form, precondition := s.form(), pick(s, "", "", "", "uid", "version")
 	options := client.DeleteOptions{
 		DryRun:             dryRunIf(s.chance(12)),
-		GracePeriodSeconds: pick(s, nil, nil, new(int64(0)), new(int64(20)), new(int64(3600))),
-		PropagationPolicy: pick(s, nil, nil, nil, new(metav1.DeletePropagationBackground), new(metav1.DeletePropagationBackground),
-			new(metav1.DeletePropagationForeground), new(metav1.DeletePropagationOrphan)),
+		GracePeriodSeconds: pick(s, nil, nil, ptr.To(int64(0)), ptr.To(int64(20)), ptr.To(int64(3600))),
+		PropagationPolicy: pick(s, nil, nil, nil, ptr.To(metav1.DeletePropagationBackground), ptr.To(metav1.DeletePropagationBackground),
+			ptr.To(metav1.DeletePropagationForeground), ptr.To(metav1.DeletePropagationOrphan)),
 	}
 	s.compare("delete", fmt.Sprint(name, " ", precondition, options.AsDeleteOptions()), func(on *side) (any, error) {
 		options := options
 		if held := on.held[name]; held != nil && precondition == "uid" {
-			options.Preconditions = &metav1.Preconditions{UID: new(held.GetUID())}
+			options.Preconditions = &metav1.Preconditions{UID: ptr.To(held.GetUID())}
 		} else if held != nil && precondition == "version" {
-			options.Preconditions = &metav1.Preconditions{ResourceVersion: new(held.GetResourceVersion())}
+			options.Preconditions = &metav1.Preconditions{ResourceVersion: ptr.To(held.GetResourceVersion())}
 		}
 		return nil, on.Delete(s.t.Context(), s.build(form, name), &options)
 	})

@@ -17,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -39,7 +40,7 @@ func startCluster(t *testing.T) *cluster {
 	bin := os.Getenv("KUBEBUILDER_ASSETS")
 	require.NotEmpty(t, bin, "KUBEBUILDER_ASSETS must name the directory of kube-apiserver and etcd: run `make conformance`")
 	env := &envtest.Environment{
-		UseExistingCluster:       new(false),
+		UseExistingCluster:       ptr.To(false),
 		ControlPlaneStartTimeout: time.Minute,
 		CRDDirectoryPaths:        []string{"testdata/manifests/definitions.yaml", "testdata/gizmos.yaml"},
 		WebhookInstallOptions:    envtest.WebhookInstallOptions{Paths: []string{"testdata/manifests/webhooks.yaml"}, LocalServingHost: loopback},

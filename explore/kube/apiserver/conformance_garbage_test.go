@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
@@ -69,7 +70,7 @@ func createOwnershipGraph(t *testing.T, c client.Client, namespace string, seed 
 		cm := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: fmt.Sprint("c", i)}}
 		for _, j := range random.Perm(i)[:min(i, pick(random, 1, 1, 1, 2))] {
 			cm.OwnerReferences = append(cm.OwnerReferences, metav1.OwnerReference{
-				APIVersion: "v1", Kind: "ConfigMap", Name: made[j].Name, UID: made[j].UID, BlockOwnerDeletion: new(random.IntN(4) > 0),
+				APIVersion: "v1", Kind: "ConfigMap", Name: made[j].Name, UID: made[j].UID, BlockOwnerDeletion: ptr.To(random.IntN(4) > 0),
 			})
 		}
 		cm.Finalizers = pick(random, nil, nil, nil, nil, []string{"example.com/hold"})

@@ -151,7 +151,8 @@ func (s *sequence) fail(format string, args ...any) {
 }
 
 func errorKind(err error) string {
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
+	var status *apierrors.StatusError
+	if errors.As(err, &status) {
 		return strings.TrimSpace(fmt.Sprint(status.ErrStatus.Code, " ", status.ErrStatus.Reason))
 	} else if err != nil {
 		return "client error"

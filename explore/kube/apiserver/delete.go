@@ -129,7 +129,7 @@ func (r *request) remove(last *Object) {
 // has any effect: once a grace period runs, it can only be shortened.
 func podGracePeriod(o *Object, requested *int64) (seconds int64, effective bool) {
 	if requested != nil && *requested < 0 {
-		requested = new(int64(1))
+		requested = ptr.To(int64(1))
 	}
 	if o.meta.DeletionTimestamp != nil {
 		running := *o.meta.DeletionGracePeriodSeconds
@@ -150,7 +150,7 @@ func (d *draft) markDeleted(now metav1.Time, grace int64) {
 	} else if d.meta.Generation > 0 {
 		d.meta.Generation++
 	}
-	d.meta.DeletionTimestamp = new(metav1.NewTime(start.Add(time.Duration(grace) * time.Second)))
+	d.meta.DeletionTimestamp = ptr.To(metav1.NewTime(start.Add(time.Duration(grace) * time.Second)))
 	d.meta.DeletionGracePeriodSeconds = &grace
 }
 

@@ -106,7 +106,7 @@ func (c *Client) deleteGarbage(ctx context.Context, o *Object, awaited bool) err
 		if err := c.editMetadata(ctx, o, func(m *metav1.ObjectMeta) {
 			for i, ref := range m.OwnerReferences {
 				if ptr.Deref(ref.BlockOwnerDeletion, false) {
-					m.OwnerReferences[i].BlockOwnerDeletion = new(false)
+					m.OwnerReferences[i].BlockOwnerDeletion = ptr.To(false)
 				}
 			}
 		}); err != nil {

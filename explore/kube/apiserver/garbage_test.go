@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
@@ -43,7 +44,7 @@ func (c *collected) settle(t *testing.T) {
 func ownedBy(name string, owners ...string) *corev1.ConfigMap {
 	cm := &corev1.ConfigMap{ObjectMeta: named(name)}
 	for _, owner := range owners {
-		cm.OwnerReferences = append(cm.OwnerReferences, metav1.OwnerReference{APIVersion: "v1", Kind: "ConfigMap", Name: owner, BlockOwnerDeletion: new(true)})
+		cm.OwnerReferences = append(cm.OwnerReferences, metav1.OwnerReference{APIVersion: "v1", Kind: "ConfigMap", Name: owner, BlockOwnerDeletion: ptr.To(true)})
 	}
 	return cm
 }

@@ -147,7 +147,8 @@ func (s *customSchema) validate(d *draft, statusOnly bool) field.ErrorList {
 	errs := s.root.duplicates(fields, nil)
 	for _, err := range validate.NewSchemaValidator(openAPI, nil, "", strfmt.Default).Validate(fields).Errors {
 		place := ""
-		if violation, ok := errors.AsType[*openapierrors.Validation](err); ok {
+		var violation *openapierrors.Validation
+		if errors.As(err, &violation) {
 			place = strings.TrimPrefix(violation.Name, ".")
 		}
 		errs = append(errs, field.Invalid(field.NewPath(place), field.OmitValueType{}, err.Error()))

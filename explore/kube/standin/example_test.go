@@ -7,6 +7,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube"
@@ -16,7 +17,7 @@ import (
 func Example() {
 	ctx := context.Background()
 	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "backup"}}
-	job.Spec.Completions, job.Spec.Parallelism = new(int32(3)), new(int32(2))
+	job.Spec.Completions, job.Spec.Parallelism = ptr.To(int32(3)), ptr.To(int32(2))
 	job.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
 
 	result, err := kube.Explore(ctx, kube.Cluster{Setup: standin.SetupWithManager, Objects: []client.Object{job}})

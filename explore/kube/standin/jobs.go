@@ -31,7 +31,7 @@ func syncJob(ctx context.Context, w workload[*batchv1.Job]) error {
 	status.Succeeded = w.count(func(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodSucceeded })
 	status.Failed = w.count(func(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodFailed })
 	status.Active = w.count(isActive)
-	status.Ready = new(w.count(func(pod *corev1.Pod) bool { return isActive(pod) && isReady(pod) }))
+	status.Ready = ptr.To(w.count(func(pod *corev1.Pod) bool { return isActive(pod) && isReady(pod) }))
 
 	wanted := *job.Spec.Parallelism
 	if job.Spec.Completions != nil {
@@ -47,7 +47,7 @@ func syncJob(ctx context.Context, w workload[*batchv1.Job]) error {
 	case status.Succeeded >= ptr.Deref(job.Spec.Completions, 1) && status.Active == 0:
 		setCondition(job, batchv1.JobSuccessCriteriaMet, true, batchv1.JobReasonCompletionsReached)
 		setCondition(job, batchv1.JobComplete, true, batchv1.JobReasonCompletionsReached)
-		status.CompletionTime = new(metav1.Now())
+		status.CompletionTime = ptr.To(metav1.Now())
 	case *job.Spec.Suspend:
 		wanted, status.StartTime = 0, nil
 		setCondition(job, batchv1.JobSuspended, true, "JobSuspended")
@@ -55,7 +55,7 @@ func syncJob(ctx context.Context, w workload[*batchv1.Job]) error {
 		setCondition(job, batchv1.JobSuspended, false, "JobResumed")
 	}
 	if status.StartTime == nil && !*job.Spec.Suspend {
-		status.StartTime = new(metav1.Now())
+		status.StartTime = ptr.To(metav1.Now())
 	}
 	return scaleJob(ctx, w, max(wanted, 0))
 }

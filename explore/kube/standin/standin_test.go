@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -63,8 +64,8 @@ func settle(t *testing.T, obj client.Object, cluster kube.Cluster) (pods []strin
 
 func TestAnIndexedJobRunsEachIndexWithinItsParallelism(t *testing.T) {
 	job := &batchv1.Job{ObjectMeta: app, Spec: batchv1.JobSpec{
-		Completions: new(int32(3)), Parallelism: new(int32(2)), CompletionMode: new(batchv1.IndexedCompletion),
-		Suspend: new(true), Template: template(corev1.RestartPolicyNever),
+		Completions: ptr.To(int32(3)), Parallelism: ptr.To(int32(2)), CompletionMode: ptr.To(batchv1.IndexedCompletion),
+		Suspend: ptr.To(true), Template: template(corev1.RestartPolicyNever),
 	}}
 	assert.Empty(t, settle(t, job.DeepCopy(), kube.Cluster{}))
 	pods := settle(t, job, kube.Cluster{
@@ -78,7 +79,7 @@ func TestAnIndexedJobRunsEachIndexWithinItsParallelism(t *testing.T) {
 }
 
 func TestAJobFailsPastItsBackoffLimit(t *testing.T) {
-	job := &batchv1.Job{ObjectMeta: app, Spec: batchv1.JobSpec{BackoffLimit: new(int32(1)), Template: template(corev1.RestartPolicyNever)}}
+	job := &batchv1.Job{ObjectMeta: app, Spec: batchv1.JobSpec{BackoffLimit: ptr.To(int32(1)), Template: template(corev1.RestartPolicyNever)}}
 	pods := settle(t, job, kube.Cluster{Setup: func(mgr manager.Manager) error {
 		return errors.Join(standin.Jobs{}.SetupWithManager(mgr), standin.Pods{Fails: func(*corev1.Pod) bool { return true }}.SetupWithManager(mgr))
 	}})
@@ -87,7 +88,7 @@ func TestAJobFailsPastItsBackoffLimit(t *testing.T) {
 }
 
 func statefulSet() *appsv1.StatefulSet {
-	return &appsv1.StatefulSet{ObjectMeta: app, Spec: appsv1.StatefulSetSpec{Replicas: new(int32(3)), Template: template("")}}
+	return &appsv1.StatefulSet{ObjectMeta: app, Spec: appsv1.StatefulSetSpec{Replicas: ptr.To(int32(3)), Template: template("")}}
 }
 
 func TestAStatefulSetStartsInOrderAndScalesDown(t *testing.T) {
@@ -110,7 +111,7 @@ func TestAStatefulSetRollsDownToItsPartition(t *testing.T) {
 	} {
 		set := statefulSet()
 		set.Spec.PodManagementPolicy, set.Spec.Ordinals = appsv1.ParallelPodManagement, &appsv1.StatefulSetOrdinals{Start: 1}
-		set.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(int32(partition))}
+		set.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: ptr.To(int32(partition))}
 		assert.Equal(t, want, settle(t, set, kube.Cluster{Actions: patch(set, newImage, true)}))
 		assert.Equal(t, partition == 0, set.Status.CurrentRevision == set.Status.UpdateRevision)
 	}
@@ -119,7 +120,7 @@ func TestAStatefulSetRollsDownToItsPartition(t *testing.T) {
 func TestADeploymentReplacesItsPodsWheneverItIsEdited(t *testing.T) {
 	for strategy, most := range map[appsv1.DeploymentStrategyType]int{appsv1.RollingUpdateDeploymentStrategyType: 4, appsv1.RecreateDeploymentStrategyType: 2} {
 		deployment := &appsv1.Deployment{ObjectMeta: app, Spec: appsv1.DeploymentSpec{
-			Replicas: new(int32(2)), Strategy: appsv1.DeploymentStrategy{Type: strategy}, Template: template(""),
+			Replicas: ptr.To(int32(2)), Strategy: appsv1.DeploymentStrategy{Type: strategy}, Template: template(""),
 		}}
 		pods := settle(t, deployment, kube.Cluster{
 			Actions:    patch(deployment, newImage, false),

@@ -43,12 +43,12 @@ func (c standInCache) servedKind(obj client.Object) (schema.GroupVersionKind, er
 // GetInformer puts off its error until a handler is added: a source would retry it for two minutes.
 func (c standInCache) GetInformer(_ context.Context, obj client.Object, _ ...cache.InformerGetOption) (cache.Informer, error) {
 	gvk, err := c.servedKind(obj)
-	return informer{c.w, watch{gvk: gvk, form: apiserver.FormOf(obj)}, err}, nil
+	return informer{w: c.w, watch: watch{gvk: gvk, form: apiserver.FormOf(obj)}, err: err}, nil
 }
 
 func (c standInCache) GetInformerForKind(_ context.Context, gvk schema.GroupVersionKind, _ ...cache.InformerGetOption) (cache.Informer, error) {
 	_, err := c.w.server.Scheme().New(gvk)
-	return informer{c.w, watch{gvk: gvk}, nil}, err
+	return informer{w: c.w, watch: watch{gvk: gvk}}, err
 }
 
 func (c standInCache) RemoveInformer(context.Context, client.Object) error {
@@ -59,6 +59,8 @@ func (c standInCache) Start(context.Context) error           { return errNotStar
 func (c standInCache) WaitForCacheSync(context.Context) bool { return true }
 
 type informer struct {
+	cache.Informer // nil: it stands for the methods of later versions, which no source calls
+
 	w     *Wiring
 	watch watch
 	err   error
@@ -76,7 +78,7 @@ func (i informer) AddEventHandler(handler toolscache.ResourceEventHandler) (tool
 	defer c.mu.Unlock()
 	i.watch.handler = handler
 	c.watches = append(c.watches, i.watch)
-	return i, nil
+	return registration{}, nil
 }
 
 func (i informer) AddEventHandlerWithResyncPeriod(handler toolscache.ResourceEventHandler, _ time.Duration) (toolscache.ResourceEventHandlerRegistration, error) {
@@ -95,8 +97,11 @@ func (i informer) AddIndexers(toolscache.Indexers) error {
 	return i.w.refuse("adding indexers to the informer for %s, and not through the field indexer", i.watch.gvk.Kind)
 }
 
-func (i informer) HasSynced() bool                          { return true }
-func (i informer) HasSyncedChecker() toolscache.DoneChecker { return i }
-func (i informer) IsStopped() bool                          { return false }
-func (i informer) Name() string                             { return i.watch.gvk.Kind }
-func (i informer) Done() <-chan struct{}                    { return closedChannel() }
+func (i informer) HasSynced() bool { return true }
+func (i informer) IsStopped() bool { return false }
+
+type registration struct {
+	toolscache.ResourceEventHandlerRegistration // nil, as in informer
+}
+
+func (registration) HasSynced() bool { return true }

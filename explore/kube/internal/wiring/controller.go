@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -66,7 +67,7 @@ func (w *Wiring) capture(ctx context.Context, runnable manager.Runnable) error {
 			return w.refuse("controller %s watches %s, whose events do not come from stored objects", c.name, describeSource(source))
 		}
 	}
-	enableWarmup.Set(reflect.ValueOf(new(true)))
+	enableWarmup.Set(reflect.ValueOf(ptr.To(true)))
 	newQueue.Set(reflect.ValueOf(func(string, workqueue.TypedRateLimiter[reconcile.Request]) queue { return &c.queue }))
 
 	w.warming.Store(c)

@@ -11,12 +11,12 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/client-go/tools/record"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	crrecorder "sigs.k8s.io/controller-runtime/pkg/recorder"
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/conversion"
 
@@ -46,7 +46,7 @@ func (m *standInManager) Add(runnable manager.Runnable) error {
 }
 
 func (m *standInManager) GetControllerOptions() config.Controller {
-	return config.Controller{EnableWarmup: new(true), SkipNameValidation: new(true), Logger: quiet}
+	return config.Controller{EnableWarmup: ptr.To(true), SkipNameValidation: ptr.To(true), Logger: quiet}
 }
 
 func (m *standInManager) GetClient() client.Client { return routedClient{m.w} }
@@ -73,9 +73,14 @@ func (m *standInManager) GetEventRecorderFor(string) record.EventRecorder {
 	return &record.FakeRecorder{}
 }
 
-func (m *standInManager) GetEventRecorder(string) crrecorder.EventRecorder {
-	return &events.FakeRecorder{}
+// withRecorder adds GetEventRecorder, whose result type R depends on the version of controller-runtime.
+func withRecorder[R any](m *standInManager, _ func(manager.Manager, string) R) manager.Manager {
+	return any(recordingManager[R]{m}).(manager.Manager)
 }
+
+type recordingManager[R any] struct{ *standInManager }
+
+func (recordingManager[R]) GetEventRecorder(string) R { return any(&events.FakeRecorder{}).(R) }
 
 func (m *standInManager) AddMetricsServerExtraHandler(string, http.Handler) error { return nil }
 func (m *standInManager) AddHealthzCheck(string, healthz.Checker) error           { return nil }

@@ -64,7 +64,7 @@ func New(server *apiserver.Server, setup func(manager.Manager) error) (*Wiring, 
 
 func (w *Wiring) setUp(ctx context.Context, setup func(manager.Manager) error) (err error) {
 	mgr := newManager(w)
-	if err := setup(mgr); err != nil {
+	if err := setup(withRecorder(mgr, manager.Manager.GetEventRecorder)); err != nil {
 		return fmt.Errorf("setting up the controllers: %w", err)
 	}
 	for _, runnable := range mgr.runnables {
