@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -87,10 +86,6 @@ func (p *pass) addOutcomes(r *Result, fateOf func(uint32) fate) error {
 		}
 		r.Outcomes = append(r.Outcomes, o)
 	}
-	slices.SortStableFunc(r.Outcomes, func(a, b Outcome) int {
-		return cmp.Or(cmp.Compare(len(a.Schedule), len(b.Schedule)), slices.Compare(a.Schedule.Names(), b.Schedule.Names()))
-	})
-	r.Differences = differences(r.Outcomes)
 	return nil
 }
 
@@ -105,25 +100,13 @@ func (p *pass) addFindings(r *Result, loops []*loop) error {
 		}
 		r.Findings = append(r.Findings, f)
 	}
-	named := map[string]bool{}
-	for _, o := range r.Outcomes {
-		for _, step := range o.Stuck {
-			if message := step.Name + " fails for ever: " + step.Error; !named[message] {
-				named[message] = true
-				r.Findings = append(r.Findings, Finding{Problem: Stuck, Message: message, Tasks: []Task{step.Task},
-					Schedule: append(slices.Clip(o.Schedule), step), Objects: o.Objects, path: o.path})
-			}
-		}
-	}
 	cycles, err := p.loopFindings(loops)
 	if err != nil {
 		return err
 	}
 	divergences, err := p.divergenceFindings()
 	r.Findings = slices.Concat(r.Findings, cycles, divergences, p.runaway)
-	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
-		return cmp.Or(cmp.Compare(a.Problem, b.Problem), cmp.Compare(len(a.Schedule), len(b.Schedule)))
-	})
+	r.arrange(p.sys.Inspect)
 	return err
 }
 

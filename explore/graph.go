@@ -3,9 +3,11 @@ package explore
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/kcfgtool/kcfgtool/internal/exploration"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/term"
 )
@@ -31,6 +33,9 @@ func (r *Result) FullGraph() (*kcfg.Graph, error) {
 
 func (r *Result) graph(full bool) (*kcfg.Graph, error) {
 	p := r.pass
+	if p == nil && len(r.Sampled) > 0 {
+		return r.sampledGraph()
+	}
 	if p == nil {
 		return nil, errors.New("the search was stopped before its first state")
 	}
@@ -46,8 +51,9 @@ func (r *Result) graph(full bool) (*kcfg.Graph, error) {
 		b.graph.Mark(id, kcfg.Attrs{Terminal: len(o.Stuck) == 0, Stuck: len(o.Stuck) > 0})
 	}
 	for i, f := range r.Findings {
-		if f.Problem == Stuck {
-			continue // it is an outcome
+		if f.outcome != nil {
+			b.graph.Aliases[fmt.Sprint("finding-", i+1)] = b.node(f.path[len(f.outcome.Schedule)])
+			continue
 		}
 		b.follow(f.path, slices.Concat(f.Schedule, f.Cycle))
 		b.graph.Aliases[fmt.Sprint("finding-", i+1)] = b.node(f.path[len(f.Schedule)])
@@ -63,7 +69,63 @@ func (r *Result) graph(full bool) (*kcfg.Graph, error) {
 		}
 	}
 	b.link()
-	return b.graph, b.err
+	return b.graph, errors.Join(b.err, r.record().Attach(b.graph))
+}
+
+func (r *Result) record() *exploration.Record {
+	record := &exploration.Record{Coverage: string(r.coverage()), Reasons: slices.Concat(r.Sampled, r.Cuts),
+		States: r.Stats.States, Runs: r.Stats.Runs, Assumptions: r.Assumptions}
+	for i, o := range r.Outcomes {
+		record.Outcomes = append(record.Outcomes, exploration.Outcome{Alias: fmt.Sprint("outcome-", i+1), Schedule: o.Schedule.Names()})
+	}
+	for i, f := range r.Findings {
+		record.Findings = append(record.Findings, exploration.Finding{Alias: fmt.Sprint("finding-", i+1),
+			Problem: string(f.Problem), Message: f.Message, Schedule: f.Schedule.Names(), Cycle: f.Cycle.Names()})
+	}
+	return record
+}
+
+// sampledGraph is the tree of the schedules. A run's state is unknown but for its objects, so no two paths meet.
+func (r *Result) sampledGraph() (*kcfg.Graph, error) {
+	b := graphBuilder{graph: kcfg.New(), steps: map[kcfg.NodeID][]graphStep{}}
+	config := func(objects Objects, steps int) term.CTerm {
+		return term.CTerm{Config: term.Apply("<generatedTop>", term.Apply("<k>", term.Seq()), objects.cell(), term.Apply("<steps>", Encode(steps)))}
+	}
+	root := b.graph.Add(config(r.start, 0))
+	follow := func(schedule Schedule) kcfg.NodeID {
+		at, objects := root, Objects{}
+		maps.Copy(objects, r.start)
+		for n, step := range schedule {
+			for _, c := range step.Changes {
+				if objects[c.Key] = c.New; c.New == nil {
+					delete(objects, c.Key)
+				}
+			}
+			next := config(objects, n+1)
+			i := slices.IndexFunc(b.steps[at], func(s graphStep) bool { return s.name == step.Name && b.graph.Node(s.to).Config == next.Config })
+			if i < 0 {
+				i, b.steps[at] = len(b.steps[at]), append(b.steps[at], graphStep{step.Name, b.graph.Add(next)})
+			}
+			at = b.steps[at][i].to
+		}
+		return at
+	}
+	b.graph.Aliases["init"] = root
+	for i, o := range r.Outcomes {
+		id := follow(o.Schedule)
+		b.graph.Aliases[fmt.Sprint("outcome-", i+1)] = id
+		b.graph.Mark(id, kcfg.Attrs{Terminal: len(o.Stuck) == 0, Stuck: len(o.Stuck) > 0})
+	}
+	for i, f := range r.Findings {
+		schedule := f.Schedule
+		if f.outcome != nil {
+			schedule = f.outcome.Schedule
+		}
+		b.graph.Aliases[fmt.Sprint("finding-", i+1)] = follow(schedule)
+		follow(slices.Concat(schedule, f.Cycle))
+	}
+	b.link()
+	return b.graph, r.record().Attach(b.graph)
 }
 
 type graphBuilder struct {

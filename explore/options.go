@@ -12,6 +12,17 @@ type Options struct {
 	// Disable switches exact mechanisms off.
 	Disable Mechanism
 
+	// Delays is how many delays of a healthy cluster one schedule may hold: a
+	// cache that lags, other steps between two calls, a list in another order, a
+	// second that passes, or a timer that fires early. The default is 1, and a
+	// negative number means none.
+	Delays int
+	// Horizon is how much time a schedule covers: a timer that is due later never fires. Zero means no bound.
+	Horizon time.Duration
+	// Runs is how many schedules package kube simulates. Zero leaves it the choice,
+	// and a negative number means that it only searches. Search ignores it.
+	Runs int
+
 	// AgreeingOrderings skips a state's other choices once this many lead to
 	// one and the same outcome. It can miss outcomes.
 	AgreeingOrderings int
@@ -27,6 +38,8 @@ type Options struct {
 	// MaxTime and MaxStates end the search early. Zero means no limit.
 	MaxTime   time.Duration
 	MaxStates int
+	// MaxReconciles ends the search when it has run this many reconciles. Zero means no limit.
+	MaxReconciles int
 	// MaxMemory ends the search when it has added this many bytes to the heap.
 	// The default is 4 GiB.
 	MaxMemory int64

@@ -23,11 +23,10 @@ const (
 // schedules and differences, and the assumptions.
 func (r *Result) String() string {
 	var p printer
-	extent := "the search is complete"
-	if !r.Complete {
-		extent = "the search is INCOMPLETE"
+	p.line(0, "%s, %s; %s", count(len(r.Outcomes), "outcome"), count(len(r.Findings), "finding"), r.extent())
+	for _, why := range r.Sampled {
+		p.line(1, "not searched in full: %s", why)
 	}
-	p.line(0, "%s, %s; %s (%s)", count(len(r.Outcomes), "outcome"), count(len(r.Findings), "finding"), extent, count(r.Stats.States, "state"))
 	for _, cut := range r.Cuts {
 		p.line(1, "cut short: %s", cut)
 	}
@@ -43,6 +42,19 @@ func (r *Result) String() string {
 		p.line(1, "%s", a)
 	}
 	return p.String()
+}
+
+func (r *Result) extent() string {
+	states, runs := count(r.Stats.States, "state"), count(r.Stats.Runs, "run")
+	switch {
+	case r.Complete:
+		return "the search is complete (" + states + ")"
+	case len(r.Sampled) == 0:
+		return "the search is INCOMPLETE (" + states + ")"
+	case len(r.Cuts) > 0:
+		return "the sample is INCOMPLETE (" + runs + ")"
+	}
+	return "the schedules are SAMPLED (" + runs + ")"
 }
 
 // String returns one step to a line, each with its changes below it.

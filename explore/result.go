@@ -16,8 +16,10 @@ type Result struct {
 	Differences []Difference
 	Findings    []Finding
 	// Complete says that under the Assumptions there is nothing more to find.
-	// If it is false, Cuts says why.
-	Complete    bool
+	Complete bool
+	// Sampled says why runs of the system stand in for a search, if they do.
+	Sampled []string
+	// Cuts says what ended the search or the runs early.
 	Cuts        []string
 	Assumptions []string
 	// Idempotent names the reconcilers that, in a sample of their runs, left
@@ -25,7 +27,8 @@ type Result struct {
 	Idempotent []string
 	Stats      Stats
 
-	pass *pass
+	start Objects
+	pass  *pass
 }
 
 // An Outcome is a state that no pending reconcile changes.
@@ -62,6 +65,8 @@ const (
 	OrderSensitive Problem = "order-sensitive"
 	// Incomplete means that the search was cut short.
 	Incomplete Problem = "incomplete"
+	// Sampled means that some schedules were run, in place of a search of all.
+	Sampled Problem = "sampled"
 
 	// Violation is a broken invariant.
 	Violation Problem = "violation"
@@ -69,6 +74,16 @@ const (
 	Panic Problem = "panic"
 	// Stuck is a reconcile or action that keeps failing in an outcome.
 	Stuck Problem = "stuck"
+	// GaveUp is a reconcile whose last run, in an outcome, failed with a terminal error.
+	GaveUp Problem = "gave up"
+	// Terminating is an object whose deletion has begun, in an outcome.
+	Terminating Problem = "terminates for ever"
+	// Hang is user code that never returns or blocks.
+	Hang Problem = "hang"
+	// Leak is a goroutine that outlives its program.
+	Leak Problem = "leak"
+	// Fatal is user code that ends its process.
+	Fatal Problem = "fatal error"
 	// Livelock is a cycle with no way out.
 	Livelock Problem = "livelock"
 	// MayNotConverge is a cycle with a way out.
@@ -95,6 +110,8 @@ type Finding struct {
 	Stack string
 
 	path []state
+	// outcome is set if the finding is a dead end of that outcome.
+	outcome *Outcome
 }
 
 // A Schedule is a series of steps from the start.
@@ -118,6 +135,8 @@ type Step struct {
 	Changes []Change
 	Failed  bool
 	Error   string
+	// Terminal is set if the reconcile is not retried after its error.
+	Terminal bool
 	// Decisive marks the step of an outcome's schedule after which no other outcome is possible.
 	Decisive bool
 }
@@ -127,6 +146,8 @@ type Stats struct {
 	// States is the size of the last pass.
 	States int
 	Passes int
+	// Runs counts the schedules that were simulated.
+	Runs int
 	// Reconciles counts the runs of Reconcile functions, Rechecks of earlier runs included.
 	Reconciles, Rechecks int
 	// Saved holds the counter of each mechanism. Those of the memo cover all passes, the others the last.
@@ -145,10 +166,24 @@ func (r *Result) Problems() []Problem {
 			problems = append(problems, f.Problem)
 		}
 	}
-	if !r.Complete {
+	if len(r.Sampled) > 0 {
+		problems = append(problems, Sampled)
+	}
+	if r.coverage() == Incomplete {
 		problems = append(problems, Incomplete)
 	}
 	return problems
+}
+
+// coverage is Incomplete, Sampled or "complete".
+func (r *Result) coverage() Problem {
+	switch {
+	case r.Complete:
+		return "complete"
+	case len(r.Sampled) > 0 && len(r.Cuts) == 0:
+		return Sampled
+	}
+	return Incomplete
 }
 
 // TestingT is the part of *testing.T that Require uses.

@@ -182,6 +182,9 @@ func (p *pass) poll() error {
 	if p.ctx.Err() != nil {
 		return interruption{context.Cause(p.ctx)}
 	}
+	if limit := p.opts.MaxReconciles; limit > 0 && p.reconciles() > limit {
+		return interruption{errors.New("the limit on reconciles was reached")}
+	}
 	p.report("")
 	return p.checkMemory(p.bytes(), time.Now())
 }

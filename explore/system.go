@@ -26,6 +26,8 @@ type System struct {
 	// Canonical drops from converged objects whatever does not make an outcome
 	// different, such as timestamps. It affects the report only.
 	Canonical func(Objects) Objects
+	// Inspect returns what is wrong with the objects of an outcome. Each finding needs only its Problem and Message.
+	Inspect func(Objects) []Finding
 	// Shape drops from a value the counters that only ever grow. A state that
 	// has the same shape as an earlier one of its schedule is a Divergence.
 	Shape func(*term.Term) *term.Term
@@ -93,7 +95,11 @@ type Faults struct {
 	// Interleavings is how often a reconcile may be interrupted by other steps,
 	// just before its first write or between any two later calls.
 	Interleavings int
-	StaleCaches   []StaleCache
+	// APIErrors is how often a call may fail, or take effect and report a timeout.
+	APIErrors int
+	// Stalls is how often the reconciler may do nothing while time passes.
+	Stalls      int
+	StaleCaches []StaleCache
 }
 
 // A StaleCache lets a reconciler read, and get events for, one kind late.

@@ -21,7 +21,11 @@ type Faults struct {
 	// Interleavings is how often a reconcile may be interrupted by other steps,
 	// just before its first write or between any two later calls.
 	Interleavings int
-	StaleCaches   []StaleCache
+	// APIErrors is how often a call may fail, or take effect and report a timeout.
+	APIErrors int
+	// Stalls is how often the controller may do nothing while time passes.
+	Stalls      int
+	StaleCaches []StaleCache
 }
 
 // A StaleCache lets a controller read, and get events for, one kind late.
@@ -49,7 +53,7 @@ func (s *system) addFaults(all []Faults) error {
 		if f.Controller != "" && !slices.Contains(names, f.Controller) {
 			return fmt.Errorf("Cluster.Faults names the controller %q, but the controllers are %q", f.Controller, names)
 		}
-		faults := explore.Faults{Crashes: f.Crashes, Interleavings: f.Interleavings}
+		faults := explore.Faults{Crashes: f.Crashes, Interleavings: f.Interleavings, APIErrors: f.APIErrors, Stalls: f.Stalls}
 		for _, cache := range f.StaleCaches {
 			kind, err := s.kindOf(cache.Kind)
 			if err != nil {
