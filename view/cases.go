@@ -22,10 +22,10 @@ func (d *pageData) tabulateCases(shown *pageArrow, edge *kcfg.Edge, source, merg
 	}
 	names := all.Names()
 	places := map[string][]string{}
-	for _, diff := range d.differences(merged.Config, all.Apply(merged.Config)) {
-		if diff.values[0] != nil {
-			for _, v := range term.FreeVars(diff.values[0]) {
-				places[v.Name()] = append(places[v.Name()], diff.path)
+	for _, diff := range d.comparer.Compare(merged.Config, all.Apply(merged.Config)) {
+		if diff.Values[0] != nil {
+			for _, v := range term.FreeVars(diff.Values[0]) {
+				places[v.Name()] = append(places[v.Name()], diff.Path.String())
 			}
 		}
 	}

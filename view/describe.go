@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/kcfgtool/kcfgtool/internal/termdiff"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/kdef"
 	"github.com/kcfgtool/kcfgtool/proof"
@@ -45,6 +47,7 @@ type describer struct {
 	graph *kcfg.Graph
 
 	printer   term.Printer
+	comparer  *termdiff.Comparer
 	cells     []string
 	standings map[kcfg.NodeID]proof.Standing
 	aliases   map[kcfg.NodeID][]string
@@ -63,6 +66,8 @@ func newDescriber(p *proof.Proof, options Options) (*describer, error) {
 	if !options.Full {
 		d.printer.MaxToken = term.LongToken
 	}
+	d.comparer = termdiff.New(options.Definition)
+	d.comparer.Printer.MaxToken = d.printer.MaxToken
 	if d.State == nil {
 		d.State = func(id kcfg.NodeID) (term.CTerm, error) { return p.Graph.Node(id).CTerm, nil }
 	}
@@ -170,7 +175,7 @@ func (d *describer) pickedCells(state term.CTerm) []binding {
 	picked := []binding{}
 	for _, label := range d.cells {
 		for _, cell := range state.Cells(label) {
-			picked = append(picked, binding{cellName(label), d.text(content(cell), briefValue)})
+			picked = append(picked, binding{termdiff.CellName(label), d.text(termdiff.Content(cell), briefValue)})
 		}
 	}
 	return picked
@@ -180,7 +185,7 @@ func (d *describer) pickedCells(state term.CTerm) []binding {
 // exploration. Such a state is described by what changed in it.
 func (d *describer) isIdle(state term.CTerm) bool {
 	for _, label := range d.cells {
-		if slices.ContainsFunc(state.Cells(label), func(cell *term.Term) bool { return len(content(cell).Items()) > 0 }) {
+		if slices.ContainsFunc(state.Cells(label), func(cell *term.Term) bool { return len(termdiff.Content(cell).Items()) > 0 }) {
 			return false
 		}
 	}
@@ -216,4 +221,18 @@ func (d *describer) firstOf(lines []string, most int) []string {
 	return append(lines[:most-1], fmt.Sprintf("… and %d more", len(lines)-most+1))
 }
 
-func cellName(label string) string { return term.Printable(label[1 : len(label)-1]) }
+func (d *describer) changes(before, after term.CTerm, maxLen int) []termdiff.Change {
+	changes := []termdiff.Change{}
+	comparer := d.comparer.Fresh() // `show` holds on to no state that it has printed
+	for _, diff := range comparer.Compare(before.Config, after.Config) {
+		changes = append(changes, comparer.Describe(diff, func(t *term.Term) string { return d.text(t, maxLen) }))
+	}
+	return changes
+}
+
+func cut(text string, maxLen int) string {
+	if utf8.RuneCountInString(text) <= maxLen {
+		return text
+	}
+	return string([]rune(text)[:maxLen-1]) + "…"
+}

@@ -3,6 +3,7 @@ package view
 import (
 	"strconv"
 
+	"github.com/kcfgtool/kcfgtool/internal/termdiff"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/term"
@@ -192,14 +193,14 @@ func (d *pageData) outcomes(states map[kcfg.NodeID]term.CTerm) pageOutcomes {
 
 func (d *pageData) rows(configs ...*term.Term) []pageRow {
 	rows := []pageRow{}
-	for _, diff := range d.differences(configs...) {
-		row := pageRow{Path: d.ref(diff.path)}
-		for _, t := range diff.values {
+	for _, diff := range d.comparer.Compare(configs...) {
+		row := pageRow{Path: d.ref(diff.Path.String())}
+		for _, t := range diff.Values {
 			row.Values = append(row.Values, d.value(t))
 		}
 		if len(configs) == 2 && d.lookAlike(row.Values[0], row.Values[1]) {
-			left, right := d.contrast(diff.values[0], diff.values[1])
-			row.Values = []valueRef{d.newValue(d.ref(left)), d.newValue(d.ref(right))}
+			texts := termdiff.Excerpts(briefValue, d.comparer.Contrast(diff.Values[0], diff.Values[1])...)
+			row.Values = []valueRef{d.newValue(d.ref(texts[0])), d.newValue(d.ref(texts[1]))}
 		}
 		rows = append(rows, row)
 	}

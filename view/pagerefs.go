@@ -1,6 +1,9 @@
 package view
 
-import "github.com/kcfgtool/kcfgtool/term"
+import (
+	"github.com/kcfgtool/kcfgtool/internal/termdiff"
+	"github.com/kcfgtool/kcfgtool/term"
+)
 
 // The nodes of a proof repeat most of each other, so the page holds each text and
 // each value once, and refers to it by index.
@@ -19,14 +22,14 @@ func (d *pageData) value(t *term.Term) valueRef {
 		return ref
 	}
 	var value any
-	if fields, ok := d.fields(t, d.collectionIn(t)); ok && len(fields) > 0 {
+	if fields, ok := d.comparer.Fields(t); ok && len(fields) > 0 {
 		pairs := make([][2]int, len(fields))
 		for i, f := range fields {
-			pairs[i] = [2]int{int(d.ref(f.name)), int(d.value(f.value))}
+			pairs[i] = [2]int{int(d.ref(f.Name)), int(d.value(f.Value))}
 		}
 		value = pairs
 	} else {
-		value = d.term(content(t))
+		value = d.term(termdiff.Content(t))
 	}
 	d.valueRefs[t] = d.newValue(value)
 	return d.valueRefs[t]

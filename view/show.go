@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/kcfgtool/kcfgtool/internal/termdiff"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/term"
@@ -96,11 +97,11 @@ func (d *describer) conjuncts(constraints []*term.Term) []string {
 }
 
 type shownDelta struct {
-	From    kcfg.NodeID `json:"from"`
-	To      kcfg.NodeID `json:"to"`
-	Changes []change    `json:"changes"`
-	Added   []string    `json:"added_constraints"`
-	Removed []string    `json:"removed_constraints"`
+	From    kcfg.NodeID       `json:"from"`
+	To      kcfg.NodeID       `json:"to"`
+	Changes []termdiff.Change `json:"changes"`
+	Added   []string          `json:"added_constraints"`
+	Removed []string          `json:"removed_constraints"`
 }
 
 func (d *describer) delta(pair [2]kcfg.NodeID) (shownDelta, error) {
