@@ -1,6 +1,6 @@
 """Show how time and memory grow from a generated proof to one ten times its size.
 
-usage: growth.py GENERATOR
+usage: growth.py GENERATOR [SHAPE...]
 """
 
 import subprocess
@@ -10,25 +10,26 @@ from pathlib import Path
 
 from measure import Cost, commands_on, megabytes_in, run
 
-LARGE = {"real-sized-tree": 500, "chain": 100_000, "tree": 10_000}
+LARGE = {"real-sized-tree": 500, "chain": 100_000, "tree": 10_000, "subproofs": 1000, "map": 12_000}
 
 
 def measure(generator: Path, shape: str, size: int) -> dict[str, tuple[Cost, float]]:
     """Return each command's cost, and the megabytes of the proofs that it read and wrote."""
     with tempfile.TemporaryDirectory() as directory:
-        scratch, out = Path(directory), Path(directory, "out")
+        scratch, out, pushed = (Path(directory, name) for name in ("in", "out", "pushed"))
         subprocess.run([generator, scratch, shape, str(size)], check=True)
         return {
             str(command[1]): (
                 run(command, out, times=3),
                 sum(megabytes_in(path) for path in command if isinstance(path, Path)),
             )
-            for command in commands_on(scratch / f"{shape}-{size}", out, scratch / "pushed")
+            for command in commands_on(scratch / f"{shape}-{size}", out, pushed, whole_folder=True)
         }
 
 
-def main(generator: Path) -> None:
-    for shape, size in LARGE.items():
+def main(generator: Path, shapes: list[str]) -> None:
+    for shape in shapes or LARGE:
+        size = LARGE[shape]
         smaller = measure(generator, shape, size // 10)
         for command, (large, large_data) in measure(generator, shape, size).items():
             small, small_data = smaller[command]
@@ -41,4 +42,4 @@ def main(generator: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])

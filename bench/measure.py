@@ -49,16 +49,18 @@ def megabytes_in(folder: Path) -> float:
     return sum(os.path.getsize(Path(parent, name)) for parent, _, names in os.walk(folder) for name in names) / 1e6
 
 
-def commands_on(proof: Path, out: Path, pushed: Path) -> list[list[str | Path]]:
-    """Return a call of each command on a proof, which is first pushed down into `pushed`."""
-    run(["kcfgtool", "pushdown", proof, "-o", pushed], pushed, times=1)
+def commands_on(proof: Path, out: Path, pushed: Path, *, whole_folder: bool = False) -> list[list[str | Path]]:
+    """Return a call of each command on a proof or its folder, which is first pushed down into `pushed`."""
+    before, after = (proof.parent, pushed) if whole_folder else (proof, pushed / proof.name)
+    run(["kcfgtool", "pushdown", before, "-o", pushed], pushed, times=1)
     return [
-        ["kcfgtool", "pushdown", proof, "-o", out],
-        ["kcfgtool", "minimize", proof, "-o", out],
-        ["kcfgtool", "expand", pushed / proof.name, "-o", out],
-        ["kcfgtool", "verify", proof, pushed / proof.name],
-        ["kcfgtool", "check", proof],
-        ["kcfgtool", "show", proof],
+        ["kcfgtool", "pushdown", before, "-o", out],
+        ["kcfgtool", "minimize", before, "-o", out],
+        ["kcfgtool", "expand", after, "-o", out],
+        ["kcfgtool", "verify", before, after],
+        ["kcfgtool", "check", before],
+        ["kcfgtool", "list", before],
+        ["kcfgtool", "show", before],
         ["kcfgtool", "view", proof, "-o", out / "page.html"],
-        ["kcfgtool", "rules", proof],
+        ["kcfgtool", "rules", before],
     ]

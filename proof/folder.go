@@ -22,42 +22,57 @@ func IsDir(path string) bool {
 	})
 }
 
-// List returns the proof directories in a folder, ordered by name.
-func List(folder string) ([]string, error) {
-	entries, err := os.ReadDir(folder)
-	var dirs []string
-	for _, entry := range entries {
-		if dir := filepath.Join(folder, entry.Name()); !strings.HasPrefix(entry.Name(), staging.Prefix) && IsDir(dir) {
-			dirs = append(dirs, dir)
-		}
+// isUnsaved reports whether a path that is no proof directory was meant to become
+// one. pyk makes the directories when it begins a proof, and the files later.
+func isUnsaved(path string) bool {
+	if _, err := os.Stat(filepath.Join(path, nodesDir)); err == nil {
+		return true
 	}
-	return dirs, inFile(folder, err)
+	info, err := os.Stat(path)
+	return versioned.MatchString(filepath.Base(path)) && (err != nil || info.IsDir())
 }
 
-// Latest keeps, of proof directories named TEST:VERSION as Kontrol's are, the
-// latest version of each test. The name of the test must match the pattern,
-// unless that singles out a version.
-func Latest(dirs []string, pattern *regexp.Regexp) []string {
+// List returns the proof directories in a folder, ordered by name.
+func List(folder string) ([]string, error) {
+	saved, _, err := listFolder(folder)
+	return saved, err
+}
+
+func listFolder(folder string) (saved, unsaved []string, err error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		switch dir := filepath.Join(folder, entry.Name()); {
+		case strings.HasPrefix(entry.Name(), staging.Prefix):
+		case IsDir(dir):
+			saved = append(saved, dir)
+		case isUnsaved(dir):
+			unsaved = append(unsaved, dir)
+		}
+	}
+	return saved, unsaved, inFile(folder, err)
+}
+
+var versioned = regexp.MustCompile(`(?s)^(.*):(\d{1,9})$`)
+
+// SplitVersion takes apart an id of the form TEST:VERSION, as Kontrol's are. Any
+// other id is a test's name, with the version 0.
+func SplitVersion(id string) (test string, version int) {
+	if parts := versioned.FindStringSubmatch(id); parts != nil {
+		version, _ = strconv.Atoi(parts[2])
+		return parts[1], version
+	}
+	return id, 0
+}
+
+// Latest keeps, of proof directories named TEST:VERSION, the latest version of each test.
+func Latest(dirs []string) []string {
 	latest := map[string]int{}
 	for _, dir := range dirs {
-		test, version := splitVersion(dir)
+		test, version := SplitVersion(filepath.Base(dir))
 		latest[test] = max(latest[test], version)
 	}
 	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
-		test, version := splitVersion(dir)
-		if pattern.MatchString(test) {
-			return version < latest[test]
-		}
-		return !pattern.MatchString(filepath.Base(dir))
+		test, version := SplitVersion(filepath.Base(dir))
+		return version < latest[test]
 	})
-}
-
-func splitVersion(dir string) (test string, version int) {
-	name := filepath.Base(dir)
-	if colon := strings.LastIndexByte(name, ':'); colon >= 0 {
-		if version, err := strconv.Atoi(name[colon+1:]); err == nil && version >= 0 {
-			return name[:colon], version
-		}
-	}
-	return name, 0
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kcfgtool/kcfgtool/internal/jsoncursor"
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -16,27 +17,45 @@ import (
 
 // Load reads a proof directory, or one JSON file as Decode does, with its
 // subproofs. Its errors hold a *FileError.
-func Load(path string) (*Proof, error) { return load(path, false) }
+func Load(path string) (*Proof, error) { return newLoader(filepath.Join(path, ".."), false).top(path) }
 
-func load(path string, outline bool) (*Proof, error) {
-	l := &loader{folder: filepath.Join(path, ".."), outline: outline, proofs: map[string]*Proof{}}
-	return l.load(path)
-}
-
-// loader reads one proof and the subproofs beside it.
+// loader reads the proofs of one folder, and each subproof among them once.
 type loader struct {
 	folder  string
-	outline bool              // leave node files unread
-	proofs  map[string]*Proof // nil for those that are being read
+	outline bool // leave node files unread
+
+	mu        sync.Mutex
+	subproofs map[string]loaded
+}
+
+type loaded struct {
+	proof *Proof
+	err   error
+}
+
+func newLoader(folder string, outline bool) *loader {
+	return &loader{folder: folder, outline: outline, subproofs: map[string]loaded{}}
+}
+
+// top reads a proof that is asked for itself. Several may be read at once.
+func (l *loader) top(path string) (*Proof, error) {
+	return l.load(path, func(id string) (*Proof, error) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		return l.subproof(id)
+	})
 }
 
 // load reads again if the files changed meanwhile: they may have been a mix of two proofs.
-func (l *loader) load(path string) (p *Proof, err error) {
+func (l *loader) load(path string, find subproofFinder) (p *Proof, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, inFile(path, err)
 	}
 	if info.IsDir() && !IsDir(path) {
+		if !IsFolder(path) {
+			return nil, inFile(path, ErrUnsaved)
+		}
 		return nil, inFile(filepath.Join(path, recordFile), fmt.Errorf("%w, so this is not a proof directory", fs.ErrNotExist))
 	}
 	const attempts = 3
@@ -46,9 +65,9 @@ func (l *loader) load(path string) (p *Proof, err error) {
 			continue
 		}
 		if from.isDir() {
-			p, err = l.directory(path, from)
+			p, err = l.directory(path, from, find)
 		} else {
-			p, err = l.file(path, from)
+			p, err = loadFile(path, from, find)
 		}
 		if from.unchangedAt(path) == nil {
 			return p, inFile(path, err)
@@ -59,10 +78,8 @@ func (l *loader) load(path string) (p *Proof, err error) {
 }
 
 func (l *loader) subproof(id string) (*Proof, error) {
-	if p, started := l.proofs[id]; p != nil {
-		return p, nil
-	} else if started {
-		return nil, fmt.Errorf("subproof %q depends on itself", id)
+	if known, ok := l.subproofs[id]; ok {
+		return known.proof, known.err
 	}
 	if err := checkID(id); err != nil {
 		return nil, err
@@ -71,10 +88,9 @@ func (l *loader) subproof(id string) (*Proof, error) {
 	if !IsDir(dir) {
 		return nil, fmt.Errorf("subproof %q must lie beside this proof, but %s: %w", id, filepath.Join(dir, recordFile), fs.ErrNotExist)
 	}
-	p, err := l.load(dir)
-	if err == nil {
-		l.proofs[id] = p
-	}
+	l.subproofs[id] = loaded{err: fmt.Errorf("subproof %q depends on itself", id)}
+	p, err := l.load(dir, l.subproof)
+	l.subproofs[id] = loaded{p, err}
 	return p, err
 }
 
@@ -86,7 +102,7 @@ func checkID(id string) error {
 	return nil
 }
 
-func (l *loader) file(path string, from *origin) (*Proof, error) {
+func loadFile(path string, from *origin, find subproofFinder) (*Proof, error) {
 	var r *record
 	if err := new(fileReader).read(path, func(d *term.Decoder, c *jsoncursor.Cursor) { r = decodeValue(d, c) }); err != nil {
 		return nil, err
@@ -94,7 +110,7 @@ func (l *loader) file(path string, from *origin) (*Proof, error) {
 	if r.index == nil && from.id == recordFile {
 		return nil, errors.New("this is only a part of a proof: name its directory instead")
 	}
-	p, err := r.assemble(l.subproof)
+	p, err := r.assemble(find)
 	if err != nil {
 		return nil, err
 	}
@@ -105,9 +121,7 @@ func (l *loader) file(path string, from *origin) (*Proof, error) {
 	return p, nil
 }
 
-func (l *loader) directory(dir string, from *origin) (*Proof, error) {
-	l.proofs[from.id] = nil
-	defer delete(l.proofs, from.id)
+func (l *loader) directory(dir string, from *origin, find subproofFinder) (*Proof, error) {
 	files := &directoryFiles{dir: dir}
 	if err := files.read(from.files, l.outline); err != nil {
 		return nil, err
@@ -120,7 +134,7 @@ func (l *loader) directory(dir string, from *origin) (*Proof, error) {
 		}
 		from.stored = files.index.Stored
 	}
-	p, err := files.record.join(g, l.subproof)
+	p, err := files.record.join(g, find)
 	if err == nil && g != nil && p.Target == 0 {
 		err = errNoTarget
 	}

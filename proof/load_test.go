@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -25,6 +24,9 @@ func TestDamageIsBlamedOnItsFile(t *testing.T) {
 		return func(path string) error { testenv.Edit(t, path, old, replacement); return nil }
 	}
 	resize := func(size int64) func(string) error { return func(path string) error { return os.Truncate(path, size) } }
+	holds := func(text string) func(string) error {
+		return func(path string) error { return os.WriteFile(path, []byte(text), 0o600) }
+	}
 	pipe := func(path string) error { return errors.Join(os.Remove(path), syscall.Mkfifo(path, 0o600)) }
 	for _, c := range []struct {
 		file   string
@@ -52,6 +54,9 @@ func TestDamageIsBlamedOnItsFile(t *testing.T) {
 		{index, edit(`"stuck":[],`, ``), `the key "stuck" is missing`},
 		{node, resize(100), "truncated"},
 		{node, os.Remove, "no such file"},
+		{node, holds("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"), "a Git LFS pointer"},
+		{record, holds("\x1f\x8b\x08\x00"), "a gzip archive"},
+		{record, holds("p/" + strings.Repeat("\x00", 255) + "ustar\x0000"), "a tar archive"},
 		{node, pipe, "not a regular file"},
 		{node, resize(proof.MaxFileSize + 1), "larger than the limit of 1024 MiB"},
 		{node, edit(`"id":3`, `"id":4`), "holds node 4"},
@@ -125,12 +130,6 @@ func TestOutlineRecoversConditions(t *testing.T) {
 			assert.Equal(t, edge.Conditions(), outline.Graph.Successor(id).(*kcfg.Edge).Conditions())
 		}
 	}
-}
-
-func TestLatest(t *testing.T) {
-	dirs := []string{"f/T.a():0", "f/T.a():10", "f/T.a():9", "f/T.b():1", "f/U.a():0", "f/T.lemma"}
-	assert.Equal(t, []string{"f/T.a():10", "f/T.b():1", "f/T.lemma"}, proof.Latest(dirs, regexp.MustCompile(`T\.`)))
-	assert.Equal(t, []string{"f/T.a():9"}, proof.Latest(dirs, regexp.MustCompile(`:9`)))
 }
 
 // FuzzParse checks that whatever is read is valid, and is written as what reads the same.

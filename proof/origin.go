@@ -31,9 +31,14 @@ func nodeIn(name string) kcfg.NodeID {
 	return kcfg.NodeID(id)
 }
 
+func isReadByPyk(name string) bool {
+	return name == "." || name == recordFile || name == graphDir || name == indexFile || name == nodesDir || nodeIn(name) != 0
+}
+
 // origin is the file or directory that a proof was loaded from, as it was then.
 type origin struct {
 	path     string // absolute, and free of links
+	named    string // absolute, with the links that it was reached by
 	files    listing
 	stored   []kcfg.NodeID
 	id       string // the name that the proof was loaded under
@@ -50,10 +55,23 @@ func newOrigin(path string) (*origin, error) {
 		return nil, err
 	}
 	resolved, err := filepath.EvalSymlinks(absolute)
-	return &origin{path: resolved, files: files, id: filepath.Base(absolute)}, err
+	return &origin{path: resolved, named: absolute, files: files, id: filepath.Base(absolute)}, err
 }
 
 func (o *origin) isDir() bool { return o.files["."].IsDir() }
+
+// like returns the file whose owner and mode a file of the new version takes.
+func (o *origin) like(name string, isDir bool) fs.FileInfo {
+	switch {
+	case o.files[name] != nil:
+		return o.files[name]
+	case isDir:
+		return o.files["."]
+	case len(o.stored) > 0 && o.files[nodeFile(o.stored[0])] != nil:
+		return o.files[nodeFile(o.stored[0])]
+	}
+	return o.files[recordFile]
+}
 
 // unchangedAt checks that path holds the very files that were loaded.
 func (o *origin) unchangedAt(path string) error {
@@ -78,8 +96,8 @@ func list(root string) (listing, error) {
 
 func (l listing) add(root, name string) error {
 	stat, path := os.Lstat, filepath.Join(root, name)
-	if name == "." || name == recordFile || name == graphDir || name == indexFile || name == nodesDir || nodeIn(name) != 0 {
-		stat = os.Stat // pyk reads these through links
+	if isReadByPyk(name) {
+		stat = os.Stat // through links
 	}
 	info, err := stat(path)
 	if err != nil {

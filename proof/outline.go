@@ -1,7 +1,9 @@
 package proof
 
 import (
+	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/term"
@@ -18,11 +20,33 @@ type Outline struct {
 
 // Open is Load without the node files, which are most of a proof.
 func Open(path string) (*Outline, error) {
-	p, err := load(path, true)
+	p, err := newLoader(filepath.Join(path, ".."), true).top(path)
 	if err != nil {
 		return nil, err
 	}
-	return &Outline{Proof: p, path: path}, nil
+	return p.Outline(), nil
+}
+
+// Outline gives a proof the method State, such as a subproof of an outline.
+func (p *Proof) Outline() *Outline {
+	o := &Outline{Proof: p, path: p.ID}
+	if p.origin != nil {
+		o.path = p.origin.named
+	}
+	return o
+}
+
+// CheckFiles fails if the file of any node is missing or empty.
+func (o *Outline) CheckFiles() error {
+	if o.origin == nil {
+		return nil
+	}
+	for _, id := range o.origin.stored {
+		if info := o.origin.files[nodeFile(id)]; info == nil || info.Size() == 0 {
+			return inFile(filepath.Join(o.path, nodeFile(id)), errors.New("the file is missing or empty"))
+		}
+	}
+	return nil
 }
 
 // State reads the state of one node. It is not safe for concurrent use.

@@ -36,6 +36,14 @@ func (p *Proof) WithGraph(g *kcfg.Graph) *Proof {
 	return &changed
 }
 
+// Without returns a copy of the proof that lacks some of its direct subproofs.
+// Those without a graph stay, since refuted nodes name them.
+func (p *Proof) Without(drop func(subproof *Proof) bool) *Proof {
+	changed := *p
+	changed.Subproofs = slices.DeleteFunc(slices.Clone(p.Subproofs), func(sub *Proof) bool { return sub.Graph != nil && drop(sub) })
+	return &changed
+}
+
 // FromGraph makes a proof of a bare graph. Init is the lowest node that only
 // covers lead to, if anything does, or else the lowest node. Target is the lowest
 // other such node that is a leaf, or 0.
@@ -67,7 +75,11 @@ func FromGraph(g *kcfg.Graph) *Proof {
 
 // Dependencies returns the subproofs, and theirs in turn, each once and after
 // those that it depends on.
-func (p *Proof) Dependencies() []*Proof {
+func (p *Proof) Dependencies() []*Proof { return p.DependenciesExcept(nil) }
+
+// DependenciesExcept is Dependencies without the subproofs that skip names, and
+// those that only they lead to.
+func (p *Proof) DependenciesExcept(skip func(id string) bool) []*Proof {
 	var order []*Proof
 	seen := map[*Proof]bool{}
 	var visit func(*Proof)
@@ -76,6 +88,9 @@ func (p *Proof) Dependencies() []*Proof {
 			return
 		}
 		seen[q] = true
+		if q != p && skip != nil && skip(q.ID) {
+			return
+		}
 		for _, sub := range q.Subproofs {
 			visit(sub)
 		}

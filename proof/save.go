@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/kcfgtool/kcfgtool/internal/staging"
 )
@@ -16,48 +18,71 @@ type SaveOptions struct {
 	Force bool
 	// DryRun only checks that the save is allowed.
 	DryRun bool
-	// Saved, if set, tells which subproofs the caller has saved in the folder itself.
+	// Saved, if set, tells which subproofs the caller has saved in the folder itself,
+	// each with all of its own.
 	Saved func(id string) bool
+	// Inputs, if set, is all that must not be written. The default is what the proof
+	// and its subproofs were loaded from.
+	Inputs *Inputs
+}
+
+func (options SaveOptions) inputs(p *Proof) *Inputs {
+	if options.Inputs == nil {
+		options.Inputs = new(Inputs)
+		options.Inputs.AddProof(p)
+	}
+	return options.Inputs
 }
 
 // Save writes the proof as the directory folder/ID, with its subproofs beside it.
 // The other files of the directory that it was loaded from are copied too. A
 // subproof that is there already, unchanged, is left alone.
 func (p *Proof) Save(folder string, options SaveOptions) error {
-	if err := p.Validate(); err != nil {
+	if err := p.validateExcept(options.Saved); err != nil {
 		return inFile(filepath.Join(folder, p.ID), err)
 	}
 	if IsDir(folder) {
 		return inFile(folder, errors.New("this is a proof directory, not a folder of proofs"))
 	}
 	var proofs []*Proof
-	for _, sub := range p.Dependencies() {
-		if (options.Saved == nil || !options.Saved(sub.ID)) && !sub.isSavedIn(folder) {
-			proofs = append(proofs, sub)
+	inputs := options.inputs(p)
+	for _, q := range append(p.DependenciesExcept(options.Saved), p) {
+		dir := filepath.Join(folder, q.ID)
+		taken := checkFree(dir)
+		if q != p && errors.Is(taken, ErrExists) && q.isSavedIn(folder) {
+			continue
 		}
-	}
-	proofs = append(proofs, p)
-	for _, q := range proofs {
-		if err := cmp.Or(p.checkNotInput(filepath.Join(folder, q.ID)), q.checkDirectory(folder, options.Force)); err != nil {
-			return inFile(filepath.Join(folder, q.ID), err)
+		if options.Force && errors.Is(taken, ErrExists) {
+			taken = nil
 		}
+		if err := cmp.Or(q.checkStorable(), inputs.CheckReplace(dir), taken); err != nil {
+			return inFile(dir, err)
+		}
+		proofs = append(proofs, q)
 	}
 	for i := 0; i < len(proofs) && !options.DryRun; i++ {
-		dir := filepath.Join(folder, proofs[i].ID)
-		if err := staging.Put(dir, options.Force, proofs[i].writeDirectory); err != nil {
+		q, dir := proofs[i], filepath.Join(folder, proofs[i].ID)
+		err := staging.Put(dir, options.Force, q.writeDirectory)
+		// Another save may have brought the same subproof meanwhile.
+		if err != nil && (q == p || !errors.Is(err, ErrExists) || !q.isSavedIn(folder)) {
 			return inFile(dir, err)
 		}
 	}
 	return nil
 }
 
-// isSavedIn reports whether the folder holds this very proof under its id.
+// isSavedIn reports whether the folder holds this very proof under its id. Its
+// subproofs are compared in their own turn.
 func (p *Proof) isSavedIn(folder string) bool {
-	saved, err := Load(filepath.Join(folder, p.ID))
+	saved, err := newLoader(folder, false).load(filepath.Join(folder, p.ID), func(id string) (*Proof, error) {
+		if i := slices.IndexFunc(p.Subproofs, func(sub *Proof) bool { return sub.ID == id }); i >= 0 {
+			return p.Subproofs[i], nil
+		}
+		return nil, fs.ErrNotExist
+	})
 	if err != nil {
 		return false
 	}
-	saved.Subproofs = p.Subproofs // these are compared in their own turn
 	return bytes.Equal(saved.ownJSON(), p.ownJSON())
 }
 
@@ -66,7 +91,7 @@ func (p *Proof) isSavedIn(folder string) bool {
 func (p *Proof) SaveFile(path string, options SaveOptions) error {
 	err := p.Validate()
 	if err == nil {
-		err = p.checkNotInput(path)
+		err = options.inputs(p).CheckReplace(path)
 	}
 	if err == nil {
 		err = staging.CheckFile(path, options.Force)
@@ -78,7 +103,8 @@ func (p *Proof) SaveFile(path string, options SaveOptions) error {
 }
 
 // SaveInPlace replaces the directory or file that the proof was loaded from, and
-// leaves subproofs alone. If that has changed since, it fails with ErrChanged.
+// leaves subproofs alone. Its files keep their owners and modes. If it has changed
+// since, SaveInPlace fails with ErrChanged.
 func (p *Proof) SaveInPlace() error {
 	if p.origin == nil {
 		return errors.New("the proof was not loaded from a file or directory")
@@ -87,12 +113,17 @@ func (p *Proof) SaveInPlace() error {
 	if p.origin.isDir() {
 		write = p.writeDirectory
 	}
-	err := p.Validate()
+	err := p.validateExcept(func(string) bool { return p.origin.isDir() })
 	if err == nil && p.origin.isDir() {
 		err = p.checkStorable()
 	}
 	if err == nil {
-		err = staging.Replace(p.origin.path, write, p.origin.unchangedAt)
+		err = staging.Replace(p.origin.path, func(draft *staging.Draft) error {
+			if err := write(draft); err != nil {
+				return err
+			}
+			return draft.KeepOwners(p.origin.like)
+		}, p.origin.unchangedAt)
 	}
 	return inFile(p.origin.path, err)
 }
@@ -108,32 +139,16 @@ func (p *Proof) checkStorable() error {
 	return checkID(p.ID)
 }
 
-func (p *Proof) checkDirectory(folder string, force bool) error {
-	if err := p.checkStorable(); err != nil {
-		return err
-	}
-	dir := filepath.Join(folder, p.ID)
-	if err := p.checkNotInput(dir); err != nil {
-		return err
-	}
+// checkFree returns ErrExists if a proof is at dir, and another error for anything else.
+func checkFree(dir string) error {
 	_, err := os.Lstat(dir)
 	switch {
-	case errors.Is(err, os.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist):
 		return nil
 	case err != nil:
 		return err
 	case !IsDir(dir):
 		return errors.New("something that is not a proof is in the way")
-	case !force:
-		return ErrExists
 	}
-	return nil
-}
-
-// checkNotInput refuses a path that is the proof's origin, lies in it or holds it.
-func (p *Proof) checkNotInput(path string) error {
-	if p.origin != nil && staging.Overlap(path, p.origin.path) {
-		return ErrIsInput
-	}
-	return nil
+	return ErrExists
 }

@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -75,19 +76,22 @@ func (p *Proof) standing(id kcfg.NodeID, bounded bool) Standing {
 
 // Status returns the status that pyk gives: an admitted proof has passed, and any
 // other is as bad as its worst leaf or subproof.
-func (p *Proof) Status() Status {
-	statuses := map[*Proof]Status{}
-	for _, q := range append(p.Dependencies(), p) {
-		status := q.ownStatus()
-		for _, sub := range q.Subproofs {
-			status = worse(status, statuses[sub])
-		}
-		if q.Admitted {
-			status = Passed
-		}
-		statuses[q] = status
+func (p *Proof) Status() Status { return p.status(map[*Proof]Status{}) }
+
+// status adds the subproofs' statuses to those that are known.
+func (p *Proof) status(known map[*Proof]Status) Status {
+	if p.Admitted {
+		return Passed
 	}
-	return statuses[p]
+	status := p.OwnStatus()
+	for _, sub := range p.Subproofs {
+		if sub != nil && known[sub] == "" {
+			known[sub] = Passed // ends a cycle, which Validate reports
+			known[sub] = sub.status(known)
+		}
+		status = worse(status, cmp.Or(known[sub], Passed))
+	}
+	return status
 }
 
 // ShownStatus is Status, but "" for a graph with no target to reach, such as an
@@ -99,7 +103,8 @@ func (p *Proof) ShownStatus() Status {
 	return p.Status()
 }
 
-func (p *Proof) ownStatus() Status {
+// OwnStatus is the status that the proof would have with no subproofs, and not admitted.
+func (p *Proof) OwnStatus() Status {
 	if p.Graph == nil {
 		return p.implicationStatus()
 	}

@@ -9,10 +9,12 @@ import (
 
 // Validate checks a proof that was built in memory, with its graph and its
 // subproofs. Proofs that were loaded are valid.
-func (p *Proof) Validate() error {
+func (p *Proof) Validate() error { return p.validateExcept(nil) }
+
+func (p *Proof) validateExcept(skip func(id string) bool) error {
 	done := map[string]*Proof{}
-	for _, q := range append(p.Dependencies(), p) {
-		err := q.validateOwn(done)
+	for _, q := range append(p.DependenciesExcept(skip), p) {
+		err := q.validateOwn(done, skip)
 		if err != nil && q != p {
 			err = fmt.Errorf("subproof %q: %w", q.ID, err)
 		}
@@ -24,7 +26,7 @@ func (p *Proof) Validate() error {
 	return nil
 }
 
-func (p *Proof) validateOwn(done map[string]*Proof) error {
+func (p *Proof) validateOwn(done map[string]*Proof, skip func(id string) bool) error {
 	if done[p.ID] != nil {
 		return fmt.Errorf("two proofs have the id %q", p.ID)
 	}
@@ -32,7 +34,7 @@ func (p *Proof) validateOwn(done map[string]*Proof) error {
 		if sub == nil {
 			return errors.New("a subproof is nil")
 		}
-		if done[sub.ID] != sub {
+		if done[sub.ID] != sub && (skip == nil || !skip(sub.ID)) {
 			return fmt.Errorf("subproof %q depends on itself", sub.ID)
 		}
 	}

@@ -8,8 +8,9 @@ import (
 	"github.com/kcfgtool/kcfgtool/internal/jsoncursor"
 )
 
-// MaxDepth is the deepest nesting of terms that is read.
-const MaxDepth = 10_000
+// MaxDepth is the deepest nesting of terms that is read. K nests a map, set or
+// list one level for each entry.
+const MaxDepth = 20_000
 
 // ErrTooDeep reports a term past MaxDepth.
 var ErrTooDeep = fmt.Errorf("terms nest deeper than the limit of %d levels", MaxDepth)

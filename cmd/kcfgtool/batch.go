@@ -4,40 +4,33 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
 	terminal "golang.org/x/term"
+
+	"github.com/kcfgtool/kcfgtool/internal/parallel"
 )
 
-// forEach runs work on each path, on all cores, and hands the results to report
-// in the order of the paths. After an interrupt it starts no more work, reports
-// what was started, and returns the context's error.
+// forEach is parallel.Each with a progress bar.
 func forEach[T any](cmd *cobra.Command, paths []string, work func(path string) T, report func(T)) error {
-	ctx, bar := cmd.Context(), newProgressBar(cmd.ErrOrStderr(), len(paths))
+	return withProgress(cmd, len(paths), report, func(report func(T)) error {
+		return parallel.Each(cmd.Context(), paths, work, report)
+	})
+}
+
+// withProgress counts the reports that run makes, and keeps the bar out of their way.
+func withProgress[T any](cmd *cobra.Command, total int, report func(T), run func(report func(T)) error) error {
+	bar, done := newProgressBar(cmd.ErrOrStderr(), total), 0
 	defer bar.erase()
-	results, finished := make([]*T, len(paths)), make(chan int)
-	ready := make([]bool, len(paths))
-	for started, done, reported := 0, 0, 0; ; done++ {
-		for ; started < len(paths) && started-done < runtime.GOMAXPROCS(0) && ctx.Err() == nil; started++ {
-			go func(i int) {
-				result := work(paths[i])
-				results[i] = &result
-				finished <- i
-			}(started)
-		}
-		if done == started {
-			return ctx.Err()
-		}
-		bar.draw(done)
-		ready[<-finished] = true
+	bar.draw(done)
+	return run(func(result T) {
 		bar.erase()
-		for ; reported < started && ready[reported]; reported++ {
-			report(*results[reported])
-			results[reported] = nil
+		report(result)
+		if done++; done < total {
+			bar.draw(done)
 		}
-	}
+	})
 }
 
 // progressBar shows how many proofs of a folder are done, on a terminal only.
@@ -56,7 +49,7 @@ func newProgressBar(stderr io.Writer, total int) progressBar {
 
 func (b progressBar) draw(done int) {
 	const width = 20
-	fmt.Fprintf(b.out, "\r[%-*s] %d/%d proofs", width, strings.Repeat("=", width*done/b.total), done, b.total)
+	fmt.Fprintf(b.out, "\r[%-*s] %d/%d proofs", width, strings.Repeat("=", width*done/max(b.total, 1)), done, b.total)
 }
 
 func (b progressBar) erase() { fmt.Fprint(b.out, "\r\x1b[K") }

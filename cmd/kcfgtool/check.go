@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/verify"
 )
 
@@ -29,14 +28,14 @@ any node is orphaned or has unsatisfiable constraints.`,
 }
 
 func (pr *prover) check(path string, r *report) error {
-	p, err := proof.Load(path)
+	p, err := pr.Load(path)
 	if err != nil {
 		return err
 	}
-	r.describe(p)
+	r.ID, r.Status = p.ID, pr.Status(p)
 	options, err := pr.options(path)
 	if err == nil {
-		r.Verification, err = verify.Check(pr.cmd.Context(), p, options)
+		r.Verification, err = verify.Check(pr.cmd.Context(), p.Without(pr.isSettled), options)
 	}
 	return err
 }

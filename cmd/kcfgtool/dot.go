@@ -17,7 +17,7 @@ func newDotCommand() *cobra.Command {
 	}
 	in, options := addInputFlags(cmd), addViewFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return forEachOutline(in, args[0], options, func(p *proof.Proof, _ bool) error {
+		return forEachOutline(in, args[0], options, func(p *proof.Proof, _ *proof.Selection) error {
 			return view.DOT(cmd.OutOrStdout(), p, *options)
 		})
 	}

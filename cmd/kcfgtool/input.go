@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"github.com/spf13/cobra"
 
@@ -21,71 +21,31 @@ type inputFlags struct {
 
 func addInputFlags(cmd *cobra.Command) *inputFlags {
 	in := &inputFlags{cmd: cmd}
-	cmd.Flags().StringVar(&in.match, "match", "", "in a folder, take the latest version of each test whose name matches `REGEXP`")
+	cmd.Flags().StringVar(&in.match, "match", "", "in a folder, take the latest version of each test whose name matches `PATTERN`, as in Kontrol")
 	cmd.Flags().StringVar(&in.definition, "definition", "", "K definition: a compiled.json `FILE` or its directory (default: Kontrol's out/kompiled, if there)")
 	return in
 }
 
-// selection is what a PROOF argument names.
-type selection struct {
-	paths            []string
-	isFile, isFolder bool
-}
-
-func (in *inputFlags) resolve(path string) (selection, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return selection{}, err
+// resolve returns what a PROOF argument names.
+func (in *inputFlags) resolve(path string) (*proof.Selection, error) {
+	pattern := in.match
+	if in.cmd.Flags().Changed("match") {
+		pattern = cmp.Or(pattern, ".")
 	}
-	matching := in.cmd.Flags().Changed("match")
-	if !isFolder(path) {
-		if matching {
-			return selection{}, fmt.Errorf("--match picks from a folder of proofs, but %s is one proof", path)
-		}
-		return selection{paths: []string{path}, isFile: !info.IsDir()}, nil
+	found, err := proof.Select(path, pattern)
+	if err == nil {
+		found.Inputs.Add(in.definitionPath(path))
 	}
-	dirs, err := proof.List(path)
-	if err != nil {
-		return selection{}, err
-	}
-	if len(dirs) == 0 {
-		return selection{}, fmt.Errorf("%s: neither it nor any directory in it has a proof.json", path)
-	}
-	if matching {
-		if dirs = proof.Latest(dirs, namePattern(in.match)); len(dirs) == 0 {
-			return selection{}, fmt.Errorf("%s: no proof matches %q", path, in.match)
-		}
-	}
-	return selection{paths: dirs, isFolder: true}, nil
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir() && !proof.IsDir(path)
-}
-
-// namePattern also matches the text as it stands, since a pasted test name has
-// parentheses and brackets.
-func namePattern(text string) *regexp.Regexp {
-	literal := regexp.QuoteMeta(string([]rune(text)))
-	if _, err := regexp.Compile(text); err == nil {
-		if either, err := regexp.Compile(literal + "|" + text); err == nil {
-			return either
-		}
-	}
-	return regexp.MustCompile(literal)
+	return found, err
 }
 
 // resolveOne is resolve for a command that takes a single proof.
-func (in *inputFlags) resolveOne(path string) (string, error) {
+func (in *inputFlags) resolveOne(path string) (*proof.Selection, error) {
 	found, err := in.resolve(path)
-	if err != nil {
-		return "", err
+	if err == nil && len(found.Paths) != 1 {
+		err = fmt.Errorf("%s: %d proofs are selected, and %s takes one: name its directory, or narrow with --match", path, len(found.Paths), in.cmd.Name())
 	}
-	if len(found.paths) > 1 {
-		return "", fmt.Errorf("%s: %d proofs are selected, and %s takes one: name its directory, or narrow with --match", path, len(found.paths), in.cmd.Name())
-	}
-	return found.paths[0], nil
+	return found, err
 }
 
 // definitionPath returns the definition for a PROOF argument, or "" if there is none.

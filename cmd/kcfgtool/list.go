@@ -52,7 +52,7 @@ func newListCommand() *cobra.Command {
 		}
 		var rows []listRow
 		code := exitOK
-		err = forEach(cmd, found.paths, readListRow, func(row listRow) {
+		err = forEach(cmd, found.Paths, func(path string) listRow { return readListRow(found, path) }, func(row listRow) {
 			rows, code = append(rows, row), code.worse(exitCodeOf(row.err))
 			printError(cmd.ErrOrStderr(), row.err)
 		})
@@ -71,8 +71,8 @@ func newListCommand() *cobra.Command {
 	return cmd
 }
 
-func readListRow(path string) listRow {
-	p, err := proof.Open(path)
+func readListRow(found *proof.Selection, path string) listRow {
+	p, err := found.Open(path)
 	if err != nil {
 		return listRow{ID: filepath.Base(path), Path: path, Error: err.Error(), err: err}
 	}
@@ -81,7 +81,7 @@ func readListRow(path string) listRow {
 		leaves[standing]++
 	}
 	counts := &listCounts{
-		Status: p.ShownStatus(), Admitted: p.Admitted, Subproofs: len(p.Subproofs),
+		Status: found.Status(p.Proof), Admitted: p.Admitted, Subproofs: len(p.Subproofs),
 		Pending: leaves[proof.LeafPending], Failing: leaves[proof.LeafFailing], Vacuous: leaves[proof.LeafVacuous],
 		Refuted: leaves[proof.LeafRefuted], Bounded: leaves[proof.LeafBounded],
 	}

@@ -25,13 +25,11 @@ func addOutputFlags(cmd *cobra.Command, usage string) *outputFlags {
 }
 
 // writeFile writes the -o file atomically, and never into one of the input proofs.
-func (out *outputFlags) writeFile(data []byte, inputs ...string) error {
-	err := staging.CheckFile(out.path, out.force)
-	for _, input := range inputs {
-		if staging.Overlap(out.path, input) {
-			err = proof.ErrIsInput
-		}
+func (out *outputFlags) writeFile(data []byte, inputs *proof.Inputs) error {
+	if err := inputs.CheckReplace(out.path); err != nil {
+		return err
 	}
+	err := staging.CheckFile(out.path, out.force)
 	if err == nil && !out.dryRun {
 		err = staging.WriteFile(out.path, data, out.force)
 	}

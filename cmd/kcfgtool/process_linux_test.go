@@ -125,7 +125,7 @@ func (p program) testKill(t *testing.T) {
 func (p program) testFullDisk(t *testing.T) {
 	folder := folderOf(t, longProof())
 	old := testenv.Files(t, folder)
-	for _, destination := range []string{"--in-place", "-o" + filepath.Join(folder, "out")} {
+	for _, destination := range []string{"--in-place", "-o" + filepath.Join(t.TempDir(), "out")} {
 		code, output := p.limited("-f 20", "minimize", folder, destination)
 		assert.Equal(t, exitBadInput, code)
 		assert.Regexp(t, `/p/kcfg/nodes/\d+.json: file too large`, output)

@@ -3,13 +3,12 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"sync"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kcfgtool/kcfgtool/internal/staging"
+	"github.com/kcfgtool/kcfgtool/internal/parallel"
 	"github.com/kcfgtool/kcfgtool/kdef"
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/smt"
@@ -39,14 +38,15 @@ func addSolverFlags(cmd *cobra.Command, options *smt.Options) {
 // prover is what the proofs of one run share.
 type prover struct {
 	*proverFlags
-	selection
+	*proof.Selection
 	solver         *smt.Solver
 	definitionFile string
 	definition     func() (*kdef.Definition, error)
+	reportOn       func(path string) *report
 }
 
 // start selects proofs, and gets the definition and Z3 ready while they are read.
-func (f *proverFlags) start(path string, resolve func(path string) (selection, error)) (*prover, error) {
+func (f *proverFlags) start(path string, resolve func(path string) (*proof.Selection, error)) (*prover, error) {
 	if f.solver.Timeout <= 0 {
 		return nil, usageError(f.cmd, errors.New("--timeout must be positive"))
 	}
@@ -54,32 +54,42 @@ func (f *proverFlags) start(path string, resolve func(path string) (selection, e
 	if err != nil {
 		return nil, err
 	}
-	pr := &prover{proverFlags: f, selection: selected, solver: smt.NewSolver(f.solver), definitionFile: f.definitionPath(path)}
+	pr := &prover{proverFlags: f, Selection: selected, solver: smt.NewSolver(f.solver), definitionFile: f.definitionPath(path)}
+	if err := pr.checkEmitDirs(); err != nil {
+		return nil, err
+	}
 	pr.definition = sync.OnceValues(func() (*kdef.Definition, error) { return f.loadDefinition(path) })
 	go pr.definition() //nolint:errcheck // options returns the error
 	go pr.solver.Warm()
 	return pr, nil
 }
 
-// options returns the options for one proof, or for one pair.
-func (pr *prover) options(paths ...string) (verify.Options, error) {
+// options returns the options for the proof at a path, once it is loaded.
+func (pr *prover) options(path string) (verify.Options, error) {
 	definition, err := pr.definition()
 	if err != nil {
 		return verify.Options{}, setupError{err}
 	}
-	options := verify.Options{Solver: pr.solver, Definition: definition, EmitSMT: pr.emitSMT}
-	if pr.emitSMT == "" {
-		return options, nil
+	options := verify.Options{Solver: pr.solver, Definition: definition, EmitSMT: pr.emitDir(path)}
+	if pr.emitSMT != "" && !pr.IsFolder {
+		err = pr.Inputs.CheckWriteIn(options.EmitSMT)
 	}
-	if pr.isFolder {
-		options.EmitSMT = filepath.Join(pr.emitSMT, filepath.Base(paths[0]))
+	return options, err
+}
+
+func (pr *prover) emitDir(path string) string {
+	if pr.emitSMT != "" && pr.IsFolder {
+		return filepath.Join(pr.emitSMT, filepath.Base(path))
 	}
-	for _, path := range paths {
-		if staging.Within(options.EmitSMT, path) {
-			return options, fmt.Errorf("%s: %w", options.EmitSMT, proof.ErrIsInput)
-		}
+	return pr.emitSMT
+}
+
+// checkEmitDirs looks at all of a folder's before --in-place replaces any input.
+func (pr *prover) checkEmitDirs() (err error) {
+	for i := 0; i < len(pr.Paths) && pr.emitSMT != "" && err == nil; i++ {
+		err = pr.Inputs.CheckWriteIn(pr.emitDir(pr.Paths[i]))
 	}
-	return options, nil
+	return err
 }
 
 // setupError is the fault of no proof, and would be the same for all.
@@ -93,12 +103,28 @@ func isSetupError(err error) bool {
 
 // run does a job for each selected proof, reports, and returns how the command ends.
 func (pr *prover) run(job func(path string, r *report) error) error {
-	defer pr.solver.Close()
-	out := &reporter{cmd: pr.cmd, asJSON: *pr.asJSON, isFolder: pr.isFolder, Definition: pr.definitionFile}
-	interrupt := forEach(pr.cmd, pr.paths, func(path string) *report {
+	pr.reportOn = parallel.Once(func(path string) *report {
 		r := &report{Path: path}
 		r.finish(job(path, r))
 		return r
-	}, out.add)
-	return cmp.Or(out.finish(), interrupt, out.code.asError())
+	})
+	return pr.report(func(add func(*report)) error { return parallel.Each(pr.cmd.Context(), pr.Paths, pr.reportOn, add) })
+}
+
+// report prints the reports that work adds, and returns how the command ends.
+func (pr *prover) report(work func(add func(*report)) error) error {
+	defer pr.solver.Close()
+	out := &reporter{cmd: pr.cmd, asJSON: *pr.asJSON, isFolder: pr.IsFolder, Definition: pr.definitionFile, Proofs: []*report{}}
+	err := withProgress(pr.cmd, len(pr.Paths), out.add, work)
+	if err != nil && pr.cmd.Context().Err() == nil {
+		return err
+	}
+	return cmp.Or(out.finish(), err, out.code.asError())
+}
+
+// isSettled reports whether a subproof is selected itself, and its own job went
+// well. Then the proofs above it need not go over it again.
+func (pr *prover) isSettled(subproof *proof.Proof) bool {
+	path := pr.PathOf(subproof.ID)
+	return path != "" && pr.reportOn(path).Code == exitOK
 }

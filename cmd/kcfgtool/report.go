@@ -35,8 +35,6 @@ type report struct {
 	err error
 }
 
-func (r *report) describe(p *proof.Proof) { r.ID, r.Status = p.ID, p.ShownStatus() }
-
 func sizeOf(p *proof.Proof) *kcfg.Size {
 	if p.Graph == nil {
 		return nil

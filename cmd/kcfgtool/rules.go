@@ -49,9 +49,9 @@ The rules mean what those of pyk's to_rules mean. No K backend has run them.`,
 			err    error
 		}
 		code := exitOK
-		err = forEach(cmd, found.paths, func(path string) (r result) {
+		err = forEach(cmd, found.Paths, func(path string) (r result) {
 			var p *proof.Proof
-			if p, r.err = proof.Load(path); r.err == nil && (p.Graph != nil || !found.isFolder) {
+			if p, r.err = found.Load(path); r.err == nil && (p.Graph != nil || !found.IsFolder) {
 				r.module, r.err = summary.Of(p, options)
 			}
 			return r

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -34,13 +35,13 @@ func newShowCommand() *cobra.Command {
 		if *asJSON {
 			write = view.JSON
 		}
-		return forEachOutline(in, args[0], options, func(p *proof.Proof, inFolder bool) error {
+		return forEachOutline(in, args[0], options, func(p *proof.Proof, found *proof.Selection) error {
 			details, err := picks.resolve(p)
 			if err != nil {
 				return err
 			}
-			if inFolder && !*asJSON {
-				fmt.Fprintf(cmd.OutOrStdout(), "\n%s: %s\n", term.Printable(p.ID), p.Status())
+			if found.IsFolder && !*asJSON {
+				fmt.Fprintf(cmd.OutOrStdout(), "\n%s: %s\n", term.Printable(p.ID), cmp.Or(found.Status(p), "no target"))
 			}
 			return write(cmd.OutOrStdout(), p, details, *options)
 		})
@@ -57,7 +58,7 @@ func addViewFlags(cmd *cobra.Command) *view.Options {
 
 // forEachOutline opens each proof in turn, and points options at its node files.
 // In a folder it goes on after a bad proof, and passes over those with no graph.
-func forEachOutline(in *inputFlags, path string, options *view.Options, show func(p *proof.Proof, inFolder bool) error) error {
+func forEachOutline(in *inputFlags, path string, options *view.Options, show func(p *proof.Proof, found *proof.Selection) error) error {
 	found, err := in.resolve(path)
 	if err != nil {
 		return err
@@ -66,16 +67,16 @@ func forEachOutline(in *inputFlags, path string, options *view.Options, show fun
 		return err
 	}
 	ctx, code := in.cmd.Context(), exitOK
-	for _, path := range found.paths {
-		outline, err := proof.Open(path)
-		if err == nil && (outline.Graph != nil || !found.isFolder) {
+	for _, path := range found.Paths {
+		outline, err := found.Open(path)
+		if err == nil && (outline.Graph != nil || !found.IsFolder) {
 			options.State = func(id kcfg.NodeID) (term.CTerm, error) {
 				if err := ctx.Err(); err != nil {
 					return term.CTerm{}, err
 				}
 				return outline.State(id)
 			}
-			err = show(outline.Proof, found.isFolder)
+			err = show(outline.Proof, found)
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()

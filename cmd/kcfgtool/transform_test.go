@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kcfgtool/kcfgtool/internal/synth"
 	"github.com/kcfgtool/kcfgtool/internal/testenv"
 	"github.com/kcfgtool/kcfgtool/proof"
 )
@@ -59,26 +60,27 @@ func TestBadUsageChangesNothing(t *testing.T) {
 	testenv.Write(t, "g.json", testenv.Read(t, testenv.Case("merge_basic")))
 	before := testenv.Files(t, ".")
 	for line, want := range map[string]string{
-		"minimise p":                                  "Did you mean this? minimize",
-		"pushdown":                                    "usage: kcfgtool pushdown PROOF",
-		"pushdown p":                                  "-o OUT or --in-place",
-		"pushdown p -o out --in-place":                "exclude each other",
-		"pushdown p --nope":                           "unknown flag: --nope (see 'kcfgtool pushdown --help')",
-		"pushdown gone -o out":                        "gone: no such file",
-		"pushdown p/kcfg/nodes -o out":                "has a proof.json",
-		"pushdown p -o . --force":                     "would change the input",
-		"pushdown g.json -o g.json --force":           "would change the input",
-		"pushdown p -o q":                             "not a folder of proofs",
-		"pushdown p -o g.json":                        "not a directory",
-		"pushdown p -o out --emit-smt p/smt":          "would change the input",
-		"pushdown p -o out --merge-on nope":           "nope",
-		"pushdown p -o out --match p":                 "is one proof",
-		"pushdown . -o out --match z":                 `no proof matches "z"`,
-		"pushdown p -o out --timeout 0s":              "must be positive",
-		"pushdown . -o out --definition g.json":       "g.json",
-		"pushdown . -o out --merge-on pc --z3 ./nope": "--z3",
-		"verify p":                                    "usage: kcfgtool verify BEFORE AFTER",
-		"verify p gone":                               "gone: no such file",
+		"minimise p":                                      "Did you mean this? minimize",
+		"pushdown":                                        "usage: kcfgtool pushdown PROOF",
+		"pushdown p":                                      "-o OUT or --in-place",
+		"pushdown p -o out --in-place":                    "exclude each other",
+		"pushdown p --nope":                               "unknown flag: --nope (see 'kcfgtool pushdown --help')",
+		"pushdown gone -o out":                            "gone: no such file",
+		"pushdown p/kcfg/nodes -o out":                    "has a proof.json",
+		"pushdown p -o . --force":                         "would change the input",
+		"pushdown g.json -o g.json --force":               "would change the input",
+		"pushdown p -o q":                                 "not a folder of proofs",
+		"pushdown p -o g.json":                            "not a directory",
+		"pushdown p -o out --emit-smt p/smt":              "would change the input",
+		"pushdown p -o out --merge-on nope":               "nope",
+		"pushdown p -o out --match p":                     "is one proof",
+		"pushdown . -o out --match z":                     `no proof matches "z"`,
+		"pushdown p -o out --timeout 0s":                  "must be positive",
+		"pushdown . -o out":                               "would change the input",
+		"pushdown . --dry-run --definition g.json":        "g.json",
+		"pushdown . --in-place --merge-on pc --z3 ./nope": "--z3",
+		"verify p":                                        "usage: kcfgtool verify BEFORE AFTER",
+		"verify p gone":                                   "gone: no such file",
 	} {
 		got := kcfgtool(t, strings.Fields(line)...)
 		assert.Equal(t, exitBadInput, got.code, line)
@@ -160,7 +162,7 @@ func TestSubproofsLieBesideResults(t *testing.T) {
 		return loadProof(t, filepath.Join(out, "a")).Subproofs[0].Graph.Size().Rules
 	}
 	assert.Equal(t, 2, lemmaRules(filepath.Join(folder, "a")))
-	assert.Equal(t, 2, lemmaRules(folder, "--match", "^[ab]$"))
+	assert.Equal(t, 2, lemmaRules(folder, "--match", "^a$|^b$"))
 	assert.Equal(t, 1, lemmaRules(folder))
 	assert.Equal(t, 3, reportOf(t, exitOK, "pushdown", folder, "--in-place").Total.After.MergedEdges)
 }
@@ -217,4 +219,10 @@ func TestAProofThatChangesMeanwhileIsKept(t *testing.T) {
 	done | z3 "$@"`)
 	assert.Contains(t, reportOf(t, exitBadInput, "pushdown", folder, "--in-place", "--z3", z3).Proofs[0].Error, "another program changed the proof")
 	assert.Equal(t, want, testenv.Files(t, folder))
+}
+
+func TestAMapOf12000EntriesLoadsAndSaves(t *testing.T) {
+	folder, out := folderOf(t, synth.Map(12_000)), t.TempDir()
+	assert.Equal(t, 1, reportOf(t, exitOK, "pushdown", folder, "-o", out).Total.After.MergedEdges)
+	reportOf(t, exitOK, "verify", folder, out)
 }

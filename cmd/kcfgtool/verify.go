@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -27,40 +26,52 @@ In a folder, proofs are paired by name, and one without a partner is an error.`,
 	}
 	flags := addProverFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		after := args[1]
-		pr, err := flags.start(args[0], func(before string) (selection, error) { return flags.resolveBefore(before, after) })
+		var later *proof.Selection
+		pr, err := flags.start(args[0], func(before string) (earlier *proof.Selection, err error) {
+			earlier, later, err = flags.resolvePairs(before, args[1])
+			return earlier, err
+		})
 		if err != nil {
 			return err
 		}
-		return pr.run(func(path string, r *report) error {
-			if isFolder(after) {
-				return pr.verify(path, namesake(path, after), r)
-			}
-			return pr.verify(path, after, r)
-		})
+		return pr.run(func(path string, r *report) error { return pr.verify(path, later, r) })
 	}
 	return cmd
 }
 
-// resolveBefore returns the earlier proof of each pair.
-func (in *inputFlags) resolveBefore(before, after string) (selection, error) {
-	if _, err := os.Stat(after); err != nil {
-		return selection{}, err
+// resolvePairs selects the earlier proof of each pair. Its partner is in later.
+func (in *inputFlags) resolvePairs(before, after string) (earlier, later *proof.Selection, err error) {
+	if later, err = proof.Select(after, ""); err != nil {
+		return nil, nil, err
 	}
-	if isFolder(before) && !isFolder(after) {
+	if proof.IsFolder(before) && !later.IsFolder {
 		before = namesake(after, before)
 	}
-	selected, err := in.resolve(before)
-	if err != nil || !selected.isFolder || in.cmd.Flags().Changed("match") {
-		return selected, err
+	if earlier, err = in.resolve(before); err != nil {
+		return nil, nil, err
 	}
-	others, err := proof.List(after) // so that no proof of AFTER passes unseen
-	for _, other := range others {
-		selected.paths = append(selected.paths, namesake(other, before))
+	earlier.Inputs.Add(after)
+	earlier.Inputs.Add(later.Paths...)
+	later.Inputs = earlier.Inputs
+	if earlier.IsFolder && !in.cmd.Flags().Changed("match") {
+		for _, other := range later.Paths { // so that no proof of AFTER passes unseen
+			earlier.Paths = append(earlier.Paths, namesake(other, before))
+		}
+		slices.Sort(earlier.Paths)
+		earlier.Paths = slices.Compact(earlier.Paths)
 	}
-	slices.Sort(selected.paths)
-	selected.paths = slices.Compact(selected.paths)
-	return selected, err
+	return earlier, later, nil
+}
+
+// loadPair loads the proof at a path, and its partner.
+func loadPair(earlier, later *proof.Selection, path string) (before, after *proof.Proof, err error) {
+	partner := later.Path
+	if later.IsFolder {
+		partner = namesake(path, later.Path)
+	}
+	before, beforeErr := earlier.Load(path)
+	after, afterErr := later.Load(partner)
+	return before, after, cmp.Or(beforeErr, afterErr)
 }
 
 // namesake returns the path in a folder that has the name of a proof.
@@ -69,15 +80,16 @@ func namesake(path, folder string) string {
 	return filepath.Join(folder, filepath.Base(absolute))
 }
 
-func (pr *prover) verify(beforePath, afterPath string, r *report) error {
-	before, beforeErr := proof.Load(beforePath)
-	after, afterErr := proof.Load(afterPath)
-	if err := cmp.Or(beforeErr, afterErr); err != nil {
+func (pr *prover) verify(path string, later *proof.Selection, r *report) error {
+	before, after, err := loadPair(pr.Selection, later, path)
+	if err != nil {
 		return err
 	}
-	r.describe(before)
-	r.Before, r.After = sizeOf(before), sizeOf(after)
-	options, err := pr.options(beforePath, afterPath)
+	r.ID, r.Status, r.Before, r.After = before.ID, pr.Status(before), sizeOf(before), sizeOf(after)
+	if slices.EqualFunc(before.Subproofs, after.Subproofs, func(a, b *proof.Proof) bool { return a.ID == b.ID }) {
+		before, after = before.Without(pr.isSettled), after.Without(pr.isSettled)
+	}
+	options, err := pr.options(path)
 	if err == nil {
 		r.Verification, err = verify.Equivalent(pr.cmd.Context(), before, after, options)
 	}

@@ -41,7 +41,7 @@ whatever the verdict, and the exit code is the one that verify gives.`,
 			err = page.drawPair(flags, args[0], args[1])
 		}
 		if err == nil {
-			err = out.writeFile(page.html.Bytes(), page.inputs...)
+			err = out.writeFile(page.html.Bytes(), page.inputs)
 		}
 		if err != nil {
 			return err
@@ -53,48 +53,47 @@ whatever the verdict, and the exit code is the one that verify gives.`,
 
 type drawnPage struct {
 	options      view.Options
-	inputs       []string
+	inputs       *proof.Inputs
 	html         bytes.Buffer
 	verification *verify.Result
 }
 
 func (page *drawnPage) drawOne(in *inputFlags, arg string) error {
-	path, err := in.resolveOne(arg)
+	found, err := in.resolveOne(arg)
 	if err != nil {
 		return err
 	}
 	if page.options.Definition, err = in.loadDefinition(arg); err != nil {
 		return err
 	}
-	p, err := proof.Load(path)
+	p, err := found.Load(found.Paths[0])
 	if err != nil {
 		return err
 	}
-	page.inputs = []string{path}
+	page.inputs = found.Inputs
 	return view.Page(&page.html, p, page.options)
 }
 
 // drawPair finds a proof in a folder by its partner's name, as verify does.
 func (page *drawnPage) drawPair(flags *proverFlags, beforePath, afterPath string) error {
-	pr, err := flags.start(beforePath, func(path string) (_ selection, err error) {
-		if isFolder(path) && !isFolder(afterPath) {
-			path = namesake(afterPath, path)
+	var later *proof.Selection
+	pr, err := flags.start(beforePath, func(before string) (earlier *proof.Selection, err error) {
+		if earlier, later, err = flags.resolvePairs(before, afterPath); err == nil {
+			_, err = flags.resolveOne(earlier.Path)
 		}
-		beforePath, err = flags.resolveOne(path)
-		return selection{}, err
+		return earlier, err
 	})
 	if err != nil {
 		return err
 	}
 	defer pr.solver.Close()
-	if isFolder(afterPath) {
-		afterPath = namesake(beforePath, afterPath)
+	page.inputs = pr.Inputs
+	before, after, err := loadPair(pr.Selection, later, pr.Paths[0])
+	if err != nil {
+		return err
 	}
-	page.inputs = []string{beforePath, afterPath}
-	before, beforeErr := proof.Load(beforePath)
-	after, afterErr := proof.Load(afterPath)
-	verifying, err := pr.options(page.inputs...)
-	if err := cmp.Or(beforeErr, afterErr, err); err != nil {
+	verifying, err := pr.options(pr.Paths[0])
+	if err != nil {
 		return err
 	}
 	result, err := verify.Equivalent(pr.cmd.Context(), before, after, verifying)

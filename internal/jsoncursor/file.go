@@ -28,13 +28,20 @@ func ReadFile(path string, buffer []byte) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
-	case info.Size() > MaxFileSize:
-		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
 	}
 	size := int(info.Size())
-	if size > cap(buffer) {
+	var head [markLength]byte
+	n, err := io.ReadFull(file, head[:min(size, markLength)])
+	switch cause := otherFormat(head[:n]); {
+	case err != nil:
+		return nil, err
+	case cause != "":
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New(cause)}
+	case size > MaxFileSize:
+		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
+	case size > cap(buffer):
 		buffer = make([]byte, size+min(size/4, 1<<20))
 	}
-	_, err = io.ReadFull(file, buffer[:size])
+	_, err = io.ReadFull(file, buffer[copy(buffer[:size], head[:n]):size])
 	return buffer[:size], err
 }

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"encoding/json"
-	"path/filepath"
 	"sync"
 
 	"github.com/creachadair/jrpc2"
@@ -94,14 +93,21 @@ func (c *call) load(name string, value json.RawMessage) (in input, err error) {
 	return in, err
 }
 
-// loadWithOptions reads the definition while it loads the proof.
+// startOptions reads the definition for the proof at a path, while the caller
+// loads that proof. The function that it returns waits.
+func (c *call) startOptions(path string) func() (verify.Options, error) {
+	options := sync.OnceValues(func() (verify.Options, error) {
+		definition, err := c.definitions.load(path)
+		return verify.Options{Solver: c.solver, Definition: definition}, err
+	})
+	go options() //nolint:errcheck // the caller gets the error
+	return options
+}
+
 func (c *call) loadWithOptions(name string, value json.RawMessage) (input, verify.Options, error) {
-	options := verify.Options{Solver: c.solver}
-	var definitionErr error
-	var reading sync.WaitGroup
-	reading.Go(func() { options.Definition, definitionErr = c.definitions.load(pathIn(value)) })
+	verifying := c.startOptions(pathIn(value))
 	in, err := c.load(name, value)
-	reading.Wait()
+	options, definitionErr := verifying()
 	return in, options, cmp.Or(err, definitionErr)
 }
 
@@ -113,14 +119,4 @@ func (c *call) readProof(into params) (input, verify.Options, error) {
 		return input{}, verify.Options{}, err
 	}
 	return c.loadWithOptions("proof", value)
-}
-
-// save writes a proof as the same kind of thing that in is, and returns its path.
-func (c *call) save(in input, p *proof.Proof, output string, options proof.SaveOptions) (string, error) {
-	if !proof.IsDir(in.path) {
-		return output, p.SaveFile(output, options)
-	}
-	c.saving.Lock()
-	defer c.saving.Unlock()
-	return filepath.Join(output, p.ID), p.Save(output, options)
 }

@@ -16,12 +16,17 @@ type definitionCache struct {
 	definition *kdef.Definition
 }
 
+// path returns the file of a proof's definition, or "".
+func (c *definitionCache) path(proofPath string) string {
+	if c.find == nil {
+		return ""
+	}
+	return c.find(proofPath)
+}
+
 // load returns nil, which is a valid definition, if the proof has none.
 func (c *definitionCache) load(proofPath string) (*kdef.Definition, error) {
-	var path string
-	if c.find != nil {
-		path = c.find(proofPath)
-	}
+	path := c.path(proofPath)
 	if path == "" {
 		return nil, nil
 	}

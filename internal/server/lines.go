@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/creachadair/jrpc2"
+	"github.com/go-faster/jx"
 )
 
 // maxMessage is the length of the longest line that is read.
@@ -47,10 +48,13 @@ func newLines(ctx context.Context, fail context.CancelCauseFunc, in io.Reader, o
 func (l *lines) readAll(in *bufio.Reader, limit int) error {
 	for l.ctx.Err() == nil {
 		line, tooLong, err := readLine(in, limit)
-		if tooLong {
-			const refusal = `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":"a message is longer than the limit of %d bytes"}}`
-			_ = l.Send(fmt.Appendf(nil, refusal, jrpc2.InvalidRequest, limit)) // a failure ends the session
-		} else if len(bytes.TrimSpace(line)) > 0 {
+		switch {
+		case tooLong:
+			l.refuse(jrpc2.InvalidRequest, fmt.Sprintf("a message is longer than the limit of %d bytes", limit))
+		case len(bytes.TrimSpace(line)) == 0:
+		case !jx.Valid(line):
+			l.refuse(jrpc2.ParseError, "the line is not JSON")
+		default:
 			l.deliver(line)
 		}
 		if err != nil {
@@ -95,7 +99,23 @@ func (l *lines) Recv() ([]byte, error) {
 }
 
 // Send implements channel.Channel.
+//
+// The library also gives the code of a parse error to JSON that is no request, such
+// as 1, where the specification has another. All that it is handed here is JSON.
 func (l *lines) Send(message []byte) error {
+	if wrong := errorWith(jrpc2.ParseError); bytes.Contains(message, wrong) {
+		message = bytes.ReplaceAll(message, wrong, errorWith(jrpc2.InvalidRequest))
+	}
+	return l.write(message)
+}
+
+func errorWith(code jrpc2.Code) []byte { return fmt.Appendf(nil, `"error":{"code":%d,`, code) }
+
+func (l *lines) refuse(code jrpc2.Code, why string) {
+	_ = l.write(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":null,%s"message":%q}}`, errorWith(code), why)) // a failure ends the session
+}
+
+func (l *lines) write(message []byte) error {
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	_, err := l.out.Write(append(message, '\n'))

@@ -10,7 +10,6 @@ import (
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/minimize"
-	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/pushdown"
 	"github.com/kcfgtool/kcfgtool/summary"
 	"github.com/kcfgtool/kcfgtool/term"
@@ -53,47 +52,6 @@ func expandMethod(ctx context.Context, c *call) (any, error) {
 	return c.transform(ctx, params{}, func(in input, options verify.Options) (*transform.Result, error) {
 		return pushdown.Expand(ctx, in.Proof, options)
 	})
-}
-
-// transformed has the path of a result that was saved, or else its graph: a
-// transformation changes nothing else.
-type transformed struct {
-	*transform.Result
-	Path  string          `json:"path,omitempty"`
-	Terms json.RawMessage `json:"terms,omitempty"`
-	KCFG  json.RawMessage `json:"kcfg,omitempty"`
-}
-
-func (c *call) transform(ctx context.Context, own params, apply func(input, verify.Options) (*transform.Result, error)) (any, error) {
-	var output string
-	var force bool
-	own["output"], own["force"] = &output, &force
-	in, options, err := c.readProof(own)
-	if err != nil {
-		return nil, err
-	}
-	if output != "" {
-		if in.path == "" {
-			return nil, invalidParams(`"output" is for a proof that is given by its path`)
-		}
-		if _, err := c.save(in, in.Proof, output, proof.SaveOptions{Force: force, DryRun: true}); err != nil {
-			return nil, err // before the work is done in vain
-		}
-	}
-	var answer transformed
-	if answer.Result, err = apply(in, options); err != nil {
-		return nil, err
-	}
-	switch {
-	case ctx.Err() != nil:
-		err = ctx.Err()
-	case output != "":
-		answer.Path, err = c.save(in, answer.Proof, output, proof.SaveOptions{Force: force})
-	case answer.Proof.Graph != nil:
-		answer.KCFG, err = c.terms.write(answer.Proof.Graph.Encode)
-		answer.Terms = c.terms.flush()
-	}
-	return answer, err
 }
 
 func verifyMethod(ctx context.Context, c *call) (any, error) {

@@ -59,8 +59,6 @@ type server struct {
 	solver      *smt.Solver
 	definitions definitionCache
 	slots       chan struct{}
-	// saving keeps two requests from saving the same subproof at once.
-	saving sync.Mutex
 
 	unanswered sync.WaitGroup
 	// endMethod names the notification that stands for the end of the input.

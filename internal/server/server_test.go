@@ -40,6 +40,14 @@ func TestABadRequestFailsAlone(t *testing.T) {
 		{`{"jsonrpc":"2.0","id":1,`, jrpc2.ParseError, ""},
 		{"\xff\x00", jrpc2.ParseError, ""},
 		{strings.Repeat("[", 100_000), jrpc2.ParseError, ""},
+		{`1`, jrpc2.InvalidRequest, "not a JSON object"},
+		{`"check"`, jrpc2.InvalidRequest, "not a JSON object"},
+		{`{"jsonrpc":"2.0","method":1,"params":"bar"}`, jrpc2.InvalidRequest, ""},
+		{`{"jsonrpc":"2.0","id":7,"method":1}`, jrpc2.InvalidRequest, "method"},
+		{`{"jsonrpc":2,"id":7,"method":"check"}`, jrpc2.InvalidRequest, "version"},
+		{`{"jsonrpc":"2.0","id":7}`, jrpc2.InvalidRequest, "method"},
+		{`{"jsonrpc":"2.0","id":{},"method":"check"}`, jrpc2.InvalidRequest, "ID"},
+		{`{"jsonrpc":"2.0","id":7,"method":"check"} 1`, jrpc2.ParseError, "not JSON"},
 		{`[]`, jrpc2.InvalidRequest, "empty"},
 		{`{"id":1,"method":"check"}`, jrpc2.InvalidRequest, "version"},
 		{request("prove", object{}), jrpc2.MethodNotFound, `"prove"`},
@@ -66,6 +74,16 @@ func TestABadRequestFailsAlone(t *testing.T) {
 	assert.JSONEq(t, string(marshal(t, object{"path": damaged, "line": 2, "column": 2})), string(c.call("check", object{"proof": damaged}).Error.Data))
 }
 
+func TestEachBadPartOfABatchIsAnInvalidRequest(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, Serve(t.Context(), strings.NewReader("[1,2,3]\n"), &out, Options{}))
+	responses := unmarshal[[]message](t, []byte(out.String()))
+	require.Len(t, responses, 3)
+	for _, response := range responses {
+		assert.Equal(t, jrpc2.InvalidRequest, response.Error.Code)
+	}
+}
+
 func TestAPanicFailsAlone(t *testing.T) {
 	methods["panic"] = func(context.Context, *call) (any, error) { panic("oops") }
 	t.Cleanup(func() { delete(methods, "panic") })
@@ -88,10 +106,10 @@ func TestAnUnprovedResultComesWithItsVerification(t *testing.T) {
 func TestALongLineIsPassedOver(t *testing.T) {
 	ctx, fail := context.WithCancelCause(t.Context())
 	var out strings.Builder
-	l := newLines(ctx, fail, strings.NewReader(strings.Repeat("x", 200_000)+"\nshort\n"), &out, 100_000, "end")
+	l := newLines(ctx, fail, strings.NewReader(strings.Repeat("x", 200_000)+"\n[1]\n"), &out, 100_000, "end")
 	line, err := l.Recv()
 	require.NoError(t, err)
-	assert.Equal(t, "short\n", string(line))
+	assert.Equal(t, "[1]\n", string(line))
 	assert.Contains(t, unmarshal[message](t, []byte(out.String())).Error.Message, "longer than the limit of 100000 bytes")
 }
 

@@ -85,7 +85,7 @@ func TestReferencesCannotStandForTooMuch(t *testing.T) {
 	c := connect(t, Options{})
 	for cause, terms := range map[string]json.RawMessage{
 		"larger than the limit of 1024 MiB":     tower(200, apply+`[%[1]s,%[1]s]}`),
-		"deeper than the limit of 10000 levels": tower(term.MaxDepth, apply+`[%s]}`),
+		"deeper than the limit of 20000 levels": tower(term.MaxDepth, apply+`[%s]}`),
 		"may not hold a sequence":               tower(20, `{"node":"KSequence","items":[%[1]s,%[1]s]}`),
 		"an earlier shared term":                []byte("[" + reference(0) + "]"),
 	} {

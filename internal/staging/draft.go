@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -31,7 +32,7 @@ func withDraft(path string, durable bool, write func(*Draft) error, commit func(
 		return err
 	}
 	defer hidden.Close()
-	defer os.RemoveAll(hidden.Name())
+	defer removeAll(hidden.Name())
 	draft := &Draft{path: filepath.Join(hidden.Name(), "draft"), durable: durable}
 	err = write(draft)
 	for i := 0; err == nil && durable && i < len(draft.dirs); i++ {
@@ -61,7 +62,7 @@ func claimHidden(dir string) (*os.File, error) {
 			continue
 		}
 		if abandoned, err := lock(filepath.Join(dir, name), false); err == nil {
-			os.RemoveAll(abandoned.Name())
+			removeAll(abandoned.Name())
 			abandoned.Close()
 		}
 	}
@@ -70,6 +71,20 @@ func claimHidden(dir string) (*os.File, error) {
 		return nil, err
 	}
 	return lock(hidden, true)
+}
+
+// removeAll removes a tree, even if some of its directories are read-only.
+func removeAll(root string) {
+	if os.RemoveAll(root) == nil {
+		return
+	}
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	os.RemoveAll(root)
 }
 
 // lock opens and locks a directory. Where there are no locks, one that waits goes
@@ -152,6 +167,31 @@ func (d *Draft) Copy(name, source string, info fs.FileInfo) error {
 		return d.create(name, info.Mode().Perm(), from(file))
 	}
 	return fmt.Errorf("%s is not a regular file, and cannot be copied", source)
+}
+
+// KeepOwners gives each file of the draft the owner, group and mode of the one
+// that like returns for its name. If that is nil the file stays as it is.
+func (d *Draft) KeepOwners(like func(name string, isDir bool) fs.FileInfo) error {
+	return filepath.Walk(d.path, func(path string, info fs.FileInfo, err error) error {
+		if err != nil {
+			return err
+		}
+		name, _ := filepath.Rel(d.path, path)
+		old := like(name, info.IsDir())
+		if old == nil {
+			return nil
+		}
+		has, had := info.Sys().(*syscall.Stat_t), old.Sys().(*syscall.Stat_t)
+		if has.Uid != had.Uid || has.Gid != had.Gid {
+			if err := syscall.Lchown(path, int(had.Uid), int(had.Gid)); err != nil {
+				return fmt.Errorf("its owner and group (%d:%d) cannot be kept, so write to a new place: %w", had.Uid, had.Gid, err)
+			}
+		}
+		if info.Mode().Type() == fs.ModeSymlink || info.Mode() == old.Mode() {
+			return nil
+		}
+		return os.Chmod(path, old.Mode())
+	})
 }
 
 func isUnsupported(err error) bool {

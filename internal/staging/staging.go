@@ -26,7 +26,7 @@ func WriteFile(path string, data []byte, replace bool) error {
 
 // CheckFile reports why a file may not be put at path.
 func CheckFile(path string, replace bool) error {
-	info, err := os.Lstat(path)
+	info, err := os.Lstat(entry(path))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
@@ -42,6 +42,7 @@ func CheckFile(path string, replace bool) error {
 
 // Put puts what write drafts at path, which may exist only if replace is set.
 func Put(path string, replace bool, write func(*Draft) error) error {
+	path = entry(path)
 	if _, err := os.Lstat(path); err == nil && replace {
 		return Replace(path, write, nil)
 	}
