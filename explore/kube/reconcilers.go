@@ -10,6 +10,7 @@ import (
 
 	"github.com/kcfgtool/kcfgtool/explore"
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 	"github.com/kcfgtool/kcfgtool/explore/kube/internal/wiring"
 )
 
@@ -55,13 +56,13 @@ func (s *system) controller(index int, described wiring.Controller) explore.Reco
 		Reconcile: func(tx *explore.Tx, key string) (explore.Requeue, error) {
 			var result reconcile.Result
 			var err error
-			s.run(tx, func(ctx context.Context, c *apiserver.Client) {
+			s.run(tx, func(ctx context.Context, c *transport.Client) {
 				result, err = s.wiring.Reconcile(ctx, c, index, requests[key].Request)
 			})
 			return requests[key].requeue(tx.Now(), result, err)
 		},
 		Watch: func(tx *explore.Tx, change explore.Change) (keys []string) {
-			s.run(tx, func(_ context.Context, c *apiserver.Client) {
+			s.run(tx, func(_ context.Context, c *transport.Client) {
 				added, err := s.wiring.Enqueued(c, index, s.object(change.Old), s.object(change.New))
 				if err != nil {
 					tx.Abort(err)
@@ -84,11 +85,11 @@ func (s *system) garbageCollector() explore.Reconciler {
 	return explore.Reconciler{
 		Name: "garbage collector",
 		Reconcile: func(tx *explore.Tx, key string) (_ explore.Requeue, err error) {
-			s.run(tx, func(ctx context.Context, c *apiserver.Client) { err = c.CollectGarbage(ctx, objects[key]) })
+			s.run(tx, func(ctx context.Context, c *transport.Client) { err = c.CollectGarbage(ctx, objects[key]) })
 			return explore.Requeue{}, err
 		},
 		Watch: func(tx *explore.Tx, change explore.Change) (keys []string) {
-			c := s.server.Client(apiserver.Session{Store: s.on(tx)})
+			c := transport.NewClient(s.server, transport.Session{Store: s.on(tx)})
 			for _, key := range c.GarbageAfter(s.object(change.Old), s.object(change.New)) {
 				objects[key.String()], keys = key, append(keys, key.String())
 			}

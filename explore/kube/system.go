@@ -13,6 +13,7 @@ import (
 
 	"github.com/kcfgtool/kcfgtool/explore"
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 	"github.com/kcfgtool/kcfgtool/explore/kube/internal/wiring"
 )
 
@@ -38,7 +39,7 @@ func newSystem(ctx context.Context, c *Cluster) (s *system, err error) {
 		}
 	}
 	s = &system{ctx: context.WithoutCancel(ctx), hasFaults: len(c.Faults) > 0}
-	if s.server, err = apiserver.New(apiserver.Config{Scheme: c.Scheme, ClusterScoped: c.ClusterScoped, Manifests: c.Manifests}); err != nil {
+	if s.server, err = transport.NewServer(c.Scheme, c.ClusterScoped, c.Manifests); err != nil {
 		return nil, err
 	}
 	if s.wiring, err = wiring.New(s.server, c.Setup); err != nil {
@@ -72,7 +73,7 @@ func (s *system) describe(c *Cluster) error {
 		action := explore.Action{Name: a.Name, After: a.After, AtRest: a.AtRest}
 		if a.Do != nil {
 			action.Do = func(tx *explore.Tx) (err error) {
-				s.run(tx, func(ctx context.Context, c *apiserver.Client) { err = a.Do(ctx, c) })
+				s.run(tx, func(ctx context.Context, c *transport.Client) { err = a.Do(ctx, c) })
 				return err
 			}
 		}
@@ -82,7 +83,7 @@ func (s *system) describe(c *Cluster) error {
 		invariant := explore.Invariant{Name: inv.Name, Final: inv.Final}
 		if inv.Check != nil {
 			invariant.Check = func(tx *explore.Tx) (err error) {
-				s.run(tx, func(ctx context.Context, c *apiserver.Client) { err = inv.Check(ctx, c) })
+				s.run(tx, func(ctx context.Context, c *transport.Client) { err = inv.Check(ctx, c) })
 				return err
 			}
 		}
@@ -105,13 +106,13 @@ func (s *system) describe(c *Cluster) error {
 
 func (s *system) seed(objects []client.Object) error {
 	s.Objects = explore.Objects{}
-	memory := apiserver.NewMemory()
-	c := s.wiring.Client(apiserver.Session{Store: memory})
-	for i, obj := range objects {
-		var err error
-		if stopped := inBubble(0, nil, func() { err = c.Seed(s.ctx, obj) }); stopped != nil || err != nil {
-			return fmt.Errorf("Cluster.Objects[%d]: %w", i, cmp.Or(stopped, err))
-		}
+	memory := transport.NewMemory()
+	c := s.wiring.Client(transport.Session{Store: memory})
+	var err error
+	if stopped := inBubble(0, nil, func() { err = c.Seed(s.ctx, objects...) }); stopped != nil {
+		return fmt.Errorf("Cluster.Objects: %w", stopped)
+	} else if err != nil {
+		return fmt.Errorf("Cluster.%w", err)
 	}
 	for _, o := range memory.List(&apiserver.Query{}) {
 		s.Objects[keyOf(o.Key())] = s.term(o)
@@ -120,23 +121,23 @@ func (s *system) seed(objects []client.Object) error {
 }
 
 func (s *system) reader(objects explore.Objects) client.Reader {
-	memory := apiserver.NewMemory()
+	memory := transport.NewMemory()
 	for _, value := range objects {
 		if o := s.object(value); o != nil {
 			memory.Put(o)
 		}
 	}
-	return s.wiring.Client(apiserver.Session{Store: memory})
+	return s.wiring.Client(transport.Session{Store: memory})
 }
 
 // run gives user code a client on tx, and the clock of tx.
-func (s *system) run(tx *explore.Tx, code func(context.Context, *apiserver.Client)) {
+func (s *system) run(tx *explore.Tx, code func(context.Context, *transport.Client)) {
 	var turns *turnstile
 	if s.hasFaults {
 		turns = new(turnstile)
 	}
 	now, live, cache := tx.Now(), s.on(tx.Live()), s.on(tx)
-	c := s.wiring.Client(apiserver.Session{
+	c := s.wiring.Client(transport.Session{
 		Store: live, Cache: cache, Now: epoch.Add(now),
 		Around: func(request apiserver.Call, do func() error) (err error) {
 			turns.wait(request)

@@ -3,7 +3,6 @@ package apiserver
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -21,12 +20,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 )
 
-// Webhook answers an admission request. It must make its own calls through c, since the client
-// that is writing is busy.
-type Webhook func(ctx context.Context, c *Client, req admission.Request) admission.Response
+// Webhook answers an admission request. An error means that it could not be reached.
+type Webhook func(context.Context, *admissionv1.AdmissionRequest) (*admissionv1.AdmissionResponse, error)
 
 // Admission is a set of webhooks, each with the requests that it sees.
 type Admission struct {
@@ -60,12 +57,14 @@ func (s *Server) Admission(webhooks map[string]Webhook) (*Admission, error) {
 type webhookRule struct {
 	name, path          string
 	mutating            bool
+	optional            bool // the write goes on if the webhook cannot be reached
 	requests            []registration.RuleWithOperations
 	objects, namespaces labels.Selector
 }
 
 func newWebhookRule(webhook registration.ValidatingWebhook, mutating bool) (webhookRule, error) {
 	rule := webhookRule{name: webhook.Name, mutating: mutating, requests: webhook.Rules}
+	rule.optional = ptr.Deref(webhook.FailurePolicy, "") == registration.Ignore
 	if len(webhook.MatchConditions) > 0 {
 		return rule, notModelled("matchConditions")
 	}
@@ -86,7 +85,11 @@ func newWebhookRule(webhook registration.ValidatingWebhook, mutating bool) (webh
 }
 
 func (s *Server) ruleFromPath(path string) (webhookRule, bool) {
-	for gvk, k := range s.kinds {
+	for _, k := range s.sorted {
+		gvk := k.GVK
+		if len(path) < len(gvk.Kind) || !strings.EqualFold(path[len(path)-len(gvk.Kind):], gvk.Kind) {
+			continue
+		}
 		suffix := "-" + strings.ReplaceAll(gvk.Group, ".", "-") + "-" + gvk.Version + "-" + strings.ToLower(gvk.Kind)
 		if path == "/mutate"+suffix || path == "/validate"+suffix {
 			return webhookRule{
@@ -94,7 +97,7 @@ func (s *Server) ruleFromPath(path string) (webhookRule, bool) {
 				objects: labels.Everything(), namespaces: labels.Everything(),
 				requests: []registration.RuleWithOperations{{
 					Operations: []registration.OperationType{registration.Create, registration.Update},
-					Rule:       registration.Rule{APIGroups: []string{gvk.Group}, APIVersions: []string{gvk.Version}, Resources: []string{k.resource.Resource}},
+					Rule:       registration.Rule{APIGroups: []string{gvk.Group}, APIVersions: []string{gvk.Version}, Resources: []string{k.Resource.Resource}},
 				}},
 			}, true
 		}
@@ -105,16 +108,16 @@ func (s *Server) ruleFromPath(path string) (webhookRule, bool) {
 func (r *request) isSeenBy(rule *webhookRule, operation admissionv1.Operation, d *draft, old *Object) bool {
 	covers := func(rule registration.RuleWithOperations) bool {
 		return listed(rule.Operations, registration.OperationType(operation)) &&
-			listed(rule.APIGroups, r.kind.gvk.Group) && listed(rule.APIVersions, r.kind.gvk.Version) &&
-			(rule.Scope == nil || *rule.Scope == registration.AllScopes || (*rule.Scope == registration.NamespacedScope) == r.kind.namespaced) &&
+			listed(rule.APIGroups, r.kind.GVK.Group) && listed(rule.APIVersions, r.kind.GVK.Version) &&
+			(rule.Scope == nil || *rule.Scope == registration.AllScopes || (*rule.Scope == registration.NamespacedScope) == r.kind.Namespaced) &&
 			slices.ContainsFunc(rule.Resources, func(pattern string) bool {
 				resource, subresource, _ := strings.Cut(pattern, "/")
-				return listed([]string{resource}, r.kind.resource.Resource) && listed([]string{subresource}, r.subresource)
+				return listed([]string{resource}, r.kind.Resource.Resource) && listed([]string{subresource}, r.subresource)
 			})
 	}
 	return slices.ContainsFunc(rule.requests, covers) &&
 		(d != nil && rule.objects.Matches(labels.Set(d.meta.Labels)) || old != nil && rule.objects.Matches(labels.Set(old.meta.Labels))) &&
-		(rule.namespaces.Empty() || !r.kind.namespaced || rule.namespaces.Matches(r.namespaceLabels()))
+		(rule.namespaces.Empty() || !r.kind.Namespaced || rule.namespaces.Matches(r.namespaceLabels()))
 }
 
 func listed[T ~string](patterns []T, value T) bool {
@@ -123,7 +126,7 @@ func listed[T ~string](patterns []T, value T) bool {
 
 func (r *request) namespaceLabels() labels.Set {
 	set := labels.Set{corev1.LabelMetadataName: r.key.Namespace}
-	if namespace := r.session.Store.Get(Key{Kind: schema.GroupKind{Kind: namespaceKind}, Name: r.key.Namespace}); namespace != nil {
+	if namespace := r.Store.Get(Key{Kind: schema.GroupKind{Kind: namespaceKind}, Name: r.key.Namespace}); namespace != nil {
 		return labels.Merge(namespace.meta.Labels, set)
 	}
 	return set
@@ -146,9 +149,9 @@ func (r *request) approve(operation admissionv1.Operation, d *draft, old *Object
 }
 
 func (r *request) admit(mutating bool, operation admissionv1.Operation, d *draft, old *Object) (*draft, error) {
-	a := r.session.Admission
+	a := r.Admission
 	if a == nil {
-		if len(r.server.webhooks) > 0 {
+		if len(r.Server.webhooks) > 0 {
 			return nil, notModelled("a write by a session with no admission, when the manifests configure webhooks")
 		}
 		return d, nil
@@ -158,19 +161,27 @@ func (r *request) admit(mutating bool, operation admissionv1.Operation, d *draft
 		if rule.mutating != mutating || !r.isSeenBy(rule, operation, d, old) {
 			continue
 		}
+		if r.subresource != "" && r.subresource != "status" {
+			return nil, notModelled("the webhook %s on the subresource %s", rule.name, r.subresource)
+		}
 		review := r.review(operation, d, old)
-		own := &Client{server: r.server, session: r.session, notModelled: r.notModelled}
-		own.session.Around = nil
-		response := a.webhooks[rule.path](r.ctx, own, review)
+		response, err := a.webhooks[rule.path](r.ctx, review)
+		switch {
+		case r.isOvertaken(old):
+			return nil, errOvertaken
+		case err != nil && rule.optional:
+			continue
+		case err != nil:
+			return nil, apierrors.NewInternalError(fmt.Errorf("failed calling webhook %q: %w", rule.name, err))
+		}
 		if !response.Allowed {
 			status := cmp.Or(response.Result, &metav1.Status{}).DeepCopy()
 			status.Status, status.Code = metav1.StatusFailure, max(status.Code, http.StatusBadRequest)
 			status.Message = fmt.Sprintf("admission webhook %q denied the request: %s", rule.name, cmp.Or(status.Message, string(status.Reason)))
 			return nil, &apierrors.StatusError{ErrStatus: *status}
 		}
-		if mutating && d != nil && (len(response.Patches) > 0 || len(response.Patch) > 0) {
-			var err error
-			if d, err = r.kind.decodePatched(review.Object.Raw, response); err != nil {
+		if mutating && d != nil && len(response.Patch) > 0 {
+			if d, err = r.kind.decodePatched(review.Object.Raw, response.Patch); err != nil {
 				return nil, apierrors.NewInternalError(fmt.Errorf("the patch from webhook %q: %w", rule.name, err))
 			}
 		}
@@ -178,12 +189,12 @@ func (r *request) admit(mutating bool, operation admissionv1.Operation, d *draft
 	return d, nil
 }
 
-func (r *request) review(operation admissionv1.Operation, d *draft, old *Object) admission.Request {
-	gvk, resource := metav1.GroupVersionKind(r.kind.gvk), metav1.GroupVersionResource(r.kind.resource)
+func (r *request) review(operation admissionv1.Operation, d *draft, old *Object) *admissionv1.AdmissionRequest {
+	gvk, resource := metav1.GroupVersionKind(r.kind.GVK), metav1.GroupVersionResource(r.kind.Resource)
 	review := admissionv1.AdmissionRequest{
 		Kind: gvk, Resource: resource, SubResource: r.subresource,
 		RequestKind: &gvk, RequestResource: &resource, RequestSubResource: r.subresource,
-		Namespace: r.key.Namespace, Name: r.key.Name, Operation: operation, DryRun: ptr.To(r.dryRun),
+		UID: "review", Namespace: r.key.Namespace, Name: r.key.Name, Operation: operation, DryRun: ptr.To(r.dryRun),
 	}
 	if d != nil {
 		review.Object.Raw = d.json()
@@ -191,16 +202,10 @@ func (r *request) review(operation admissionv1.Operation, d *draft, old *Object)
 	if old != nil {
 		review.OldObject.Raw = []byte(old.json)
 	}
-	return admission.Request{AdmissionRequest: review}
+	return &review
 }
 
-func (k *kind) decodePatched(original []byte, response admission.Response) (_ *draft, err error) {
-	data := response.Patch
-	if len(data) == 0 {
-		if data, err = json.Marshal(response.Patches); err != nil {
-			return nil, err
-		}
-	}
+func (k *Kind) decodePatched(original, data []byte) (*draft, error) {
 	patch, err := jsonpatch.DecodePatch(data)
 	if err != nil {
 		return nil, err

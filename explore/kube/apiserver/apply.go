@@ -1,7 +1,6 @@
 package apiserver
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -10,35 +9,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/managedfields"
 	"k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
-
-// Apply implements [client.Writer]. A custom kind needs its manifest.
-func (c *Client) Apply(ctx context.Context, obj runtime.ApplyConfiguration, opts ...client.ApplyOption) error {
-	return c.apply(ctx, "", obj, (&client.ApplyOptions{}).ApplyOptions(opts).AsPatchOptions())
-}
-
-func (c *Client) apply(ctx context.Context, subresource string, obj runtime.ApplyConfiguration, options *metav1.PatchOptions) error {
-	data, err := json.Marshal(obj)
-	if err != nil {
-		return err
-	}
-	target := &unstructured.Unstructured{}
-	if err := target.UnmarshalJSON(data); err != nil {
-		return err
-	}
-	return c.send(ctx, "apply", subresource, target, client.ObjectKeyFromObject(target), func(r *request) error {
-		applied, err := r.patch(types.ApplyPatchType, data, options)
-		if err != nil {
-			return err
-		}
-		return json.Unmarshal([]byte(applied.json), obj)
-	})
-}
 
 func (r *request) apply(data []byte, force bool) (*Object, error) {
 	manager, err := r.kind.fieldManager(r.subresource)

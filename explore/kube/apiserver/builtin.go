@@ -20,6 +20,7 @@ type strategy struct {
 	createOnUpdate     bool
 	versionRequired    bool // an update must name a resourceVersion, as for custom kinds
 	orphanByDefault    bool
+	scalable           bool
 	validName          validation.ValidateNameFunc
 	selectable         []string // field selectors, beyond name and namespace
 	allSelectableKnown bool
@@ -59,14 +60,15 @@ var builtinStrategies = map[string]strategy{
 		statusIgnores: []string{"deletionTimestamp", "ownerReferences"},
 	},
 	"PodTemplate":           {generation: true},
-	"ReplicationController": {generation: true, orphanByDefault: true},
+	"ReplicationController": {scalable: true, generation: true, orphanByDefault: true},
 	serviceKind:             {createOnUpdate: true, validName: validation.NameIsDNS1035Label, allocate: allocateClusterIP, frozen: frozenInService},
 
 	"ControllerRevision.apps": {immutable: []string{"data"}},
 	"DaemonSet.apps":          {generation: true, immutable: []string{"spec.selector"}},
-	deploymentKind:            {generation: true, statusIgnores: []string{"labels"}, immutable: []string{"spec.selector"}},
-	"ReplicaSet.apps":         {generation: true, immutable: []string{"spec.selector"}},
+	deploymentKind:            {scalable: true, generation: true, statusIgnores: []string{"labels"}, immutable: []string{"spec.selector"}},
+	"ReplicaSet.apps":         {scalable: true, generation: true, immutable: []string{"spec.selector"}},
 	"StatefulSet.apps": {
+		scalable:   true,
 		generation: true,
 		validName:  validation.NameIsDNSLabel,
 		immutable:  []string{"spec.selector", "spec.serviceName", "spec.volumeClaimTemplates", "spec.podManagementPolicy"},
@@ -104,7 +106,7 @@ var clusterScopedBuiltins = sets.New(strings.Fields(`
 	VolumeAttributesClass`)...)
 
 // is reports whether k is the built-in kind with that name.
-func (k *kind) is(name string) bool { return k.builtin && k.gvk.GroupKind().String() == name }
+func (k *Kind) is(name string) bool { return k.Builtin && k.name == name }
 
 // generateJobSelector ties a Job to its Pods by its uid, unless its selector is manual.
 func generateJobSelector(d *draft) {

@@ -14,34 +14,35 @@ import (
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	corev1apply "k8s.io/client-go/applyconfigurations/core/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 // world gives a new client for each call, as the explorer does for each reconcile.
 type world struct {
-	*apiserver.Memory
+	*transport.Memory
 	server  *apiserver.Server
-	session apiserver.Session
+	session transport.Session
 }
 
 func newWorld(t testing.TB) *world {
-	w := &world{Memory: apiserver.NewMemory()}
+	w := &world{Memory: transport.NewMemory()}
 	w.server, w.session = testServer(t)
 	w.session.Store = w.Memory
 	return w
 }
 
-func (w *world) client() *apiserver.Client { return w.server.Client(w.session) }
+func (w *world) client() *transport.Client { return transport.NewClient(w.server, w.session) }
 
 func (w *world) contents() (objects []string) {
 	for _, o := range w.List(&apiserver.Query{}) {
@@ -111,7 +112,7 @@ func TestEqualRequestsGenerateDifferentNames(t *testing.T) {
 
 func TestOnlyCachedReadsAreStale(t *testing.T) {
 	w, ctx, g := newWorld(t), t.Context(), &Gizmo{ObjectMeta: named("g")}
-	w.session.Cache = apiserver.NewMemory()
+	w.session.Cache = transport.NewMemory()
 	c, key := w.client(), client.ObjectKeyFromObject(g)
 	require.NoError(t, c.Create(ctx, g))
 
@@ -198,9 +199,9 @@ func (l queryLog) List(q *apiserver.Query) []*apiserver.Object {
 
 func TestQueriesAreEqualExactlyWhenTheirStringsAre(t *testing.T) {
 	w, log := newWorld(t), queryLog{asked: map[string]bool{}}
-	w.session.Cache, w.session.Indexes = log, apiserver.Indexes{}
+	w.session.Cache, w.session.Indexes = log, transport.Indexes{}
 	for _, field := range []string{"a", "b"} {
-		w.session.Indexes[apiserver.Index{Kind: testVersion.WithKind("Gizmo"), Field: field}] = func(client.Object) []string { return nil }
+		w.session.Indexes[transport.Index{Kind: testVersion.WithKind("Gizmo"), Field: field}] = func(client.Object) []string { return nil }
 	}
 	options := []client.ListOption{
 		client.InNamespace(""), client.InNamespace("ns"), client.HasLabels{"a"},
@@ -245,21 +246,18 @@ func TestWhatIsNotModelledSaysSo(t *testing.T) {
 		require.NoError(t, w.client().Create(ctx, obj))
 	}
 	before := w.contents()
-	for want, call := range map[string]func(*apiserver.Client) error{
-		"the subresource scale": func(c *apiserver.Client) error { return c.SubResource("scale").Get(ctx, pod, &autoscalingv1.Scale{}) },
-		"the subresource eviction": func(c *apiserver.Client) error {
-			return c.SubResource("eviction").Create(ctx, pod, &policyv1.Eviction{})
-		},
-		"deleting a Namespace":    func(c *apiserver.Client) error { return c.Delete(ctx, namespace) },
-		"strict field validation": func(c *apiserver.Client) error { return c.Update(ctx, pod, client.FieldValidation("Strict")) },
-		"creating a Binding":      func(c *apiserver.Client) error { return c.Create(ctx, &corev1.Binding{ObjectMeta: named("p")}) },
-		"from v2 to v1": func(c *apiserver.Client) error {
+	for want, call := range map[string]func(*transport.Client) error{
+		"the subresource resize":  func(c *transport.Client) error { return c.SubResource("resize").Update(ctx, pod) },
+		"deleting a Namespace":    func(c *transport.Client) error { return c.Delete(ctx, namespace) },
+		"strict field validation": func(c *transport.Client) error { return c.Update(ctx, pod, client.FieldValidation("Strict")) },
+		"creating a Binding":      func(c *transport.Client) error { return c.Create(ctx, &corev1.Binding{ObjectMeta: named("p")}) },
+		"from v2 to v1": func(c *transport.Client) error {
 			return c.Get(ctx, client.ObjectKeyFromObject(pod), &autoscalingv1.HorizontalPodAutoscaler{})
 		},
-		"applying a Gizmo without its CustomResourceDefinition": func(c *apiserver.Client) error {
+		"applying a Gizmo without its CustomResourceDefinition": func(c *transport.Client) error {
 			return c.Apply(ctx, client.ApplyConfigurationFromUnstructured(untyped("Gizmo", "g")), client.FieldOwner("me"))
 		},
-		"by the field spec.colour": func(c *apiserver.Client) error {
+		"by the field spec.colour": func(c *transport.Client) error {
 			return c.APIReader().List(ctx, &listOf[Gizmo]{}, client.MatchingFields{"spec.colour": "red"})
 		},
 	} {
@@ -273,7 +271,7 @@ func TestWhatIsNotModelledSaysSo(t *testing.T) {
 }
 
 func TestScopes(t *testing.T) {
-	server, err := apiserver.New(apiserver.Config{Scheme: testScheme(t), ClusterScoped: []client.Object{&Gizmo{}}})
+	server, err := apiserver.New(apiserver.Config{Scheme: testScheme(t), ClusterScoped: []runtime.Object{&Gizmo{}}})
 	require.NoError(t, err)
 	for want, obj := range map[string]client.Object{
 		"Gizmo.test.example.com x":     &Gizmo{ObjectMeta: named("x")},
@@ -286,6 +284,6 @@ func TestScopes(t *testing.T) {
 	}
 	_, err = server.KeyOf(untyped("Gadget", "x"))
 	assert.True(t, meta.IsNoMatchError(err))
-	err = server.Client(apiserver.Session{Store: apiserver.NewMemory()}).Create(t.Context(), &Widget{ObjectMeta: metav1.ObjectMeta{Name: "x"}})
+	err = transport.NewClient(server, transport.Session{Store: transport.NewMemory()}).Create(t.Context(), &Widget{ObjectMeta: metav1.ObjectMeta{Name: "x"}})
 	assert.ErrorContains(t, err, "the namespace is empty")
 }

@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 // Each call draws all its random choices first, and then runs on both sides.
@@ -74,7 +75,7 @@ func (s *sequence) exchange(verb, name, details string, keep bool, call func(*si
 	if succeeded {
 		s.realVersions[name] = answers[s.real].GetResourceVersion()
 	}
-	if succeeded && keep && apiserver.FormOf(answers[s.ours]) != apiserver.MetadataOnly {
+	if succeeded && keep && transport.FormOf(answers[s.ours]) != transport.MetadataOnly {
 		s.real.held[name], s.ours.held[name], s.heldVersions[name] = answers[s.real], answers[s.ours], s.versions[name]
 	}
 }
@@ -166,7 +167,7 @@ func (s *sequence) jsonPatch(name string) {
 }
 
 func (s *sequence) sendPatch(verb, name, details string, status bool, patch func(*side) client.Patch) {
-	form := pick(s, s.form(), s.form(), s.form(), apiserver.MetadataOnly)
+	form := pick(s, s.form(), s.form(), s.form(), transport.MetadataOnly)
 	s.exchange(withStatus(verb, status), name, fmt.Sprint(form, details), !s.chance(4), func(on *side) (client.Object, error) {
 		obj := s.build(form, name)
 		if status {
@@ -187,7 +188,7 @@ func (s *sequence) apply(name string) {
 		edits[0] = `{}`
 	}
 	s.exchange(withStatus("apply", status), name, fmt.Sprint(owner, force, edits[1:]), true, func(on *side) (client.Object, error) {
-		obj := s.build(apiserver.Unstructured, name, edits...).(*unstructured.Unstructured)
+		obj := s.build(transport.Unstructured, name, edits...).(*unstructured.Unstructured)
 		options := client.ApplyOptions{FieldManager: string(owner), Force: &force}
 		if status {
 			return obj, on.Status().Apply(s.t.Context(), client.ApplyConfigurationFromUnstructured(obj), &client.SubResourceApplyOptions{ApplyOptions: options})
@@ -223,7 +224,7 @@ func (s *sequence) deleteAll(name string) {
 }
 
 func (s *sequence) list(name string) {
-	options, form, limit := s.selection(name), pick(s, s.form(), s.form(), apiserver.MetadataOnly), pick(s, 0, 0, 1, 2)
+	options, form, limit := s.selection(name), pick(s, s.form(), s.form(), transport.MetadataOnly), pick(s, 0, 0, 1, 2)
 	if limit > 0 {
 		// With a selector, a real server may also end on an empty page.
 		options = (&client.ListOptions{}).ApplyOptions(s.scope())
@@ -279,11 +280,11 @@ func (s *sequence) key(name string) client.ObjectKey {
 	return client.ObjectKey{Namespace: s.namespace, Name: name}
 }
 
-func (s *sequence) form() apiserver.Form {
+func (s *sequence) form() transport.Form {
 	if s.subject.untyped || s.chance(3) {
-		return apiserver.Unstructured
+		return transport.Unstructured
 	}
-	return apiserver.Typed
+	return transport.Typed
 }
 
 func (s *sequence) edit(status bool) string {
@@ -307,7 +308,7 @@ func (s *sequence) fill(template string) string {
 	})
 }
 
-func (s *sequence) build(form apiserver.Form, name string, edits ...string) client.Object {
+func (s *sequence) build(form transport.Form, name string, edits ...string) client.Object {
 	obj := &unstructured.Unstructured{}
 	obj.SetName(name)
 	obj.SetNamespace(s.key(name).Namespace)
@@ -318,7 +319,7 @@ func (s *sequence) build(form apiserver.Form, name string, edits ...string) clie
 }
 
 // edited returns a copy of obj in the given form, with merge patches applied.
-func (s *sequence) edited(form apiserver.Form, obj client.Object, edits ...string) client.Object {
+func (s *sequence) edited(form transport.Form, obj client.Object, edits ...string) client.Object {
 	obj = obj.DeepCopyObject().(client.Object)
 	obj.GetObjectKind().SetGroupVersionKind(s.subject.gvk)
 	data, err := json.Marshal(obj)
@@ -332,16 +333,16 @@ func (s *sequence) edited(form apiserver.Form, obj client.Object, edits ...strin
 	return result.(client.Object)
 }
 
-func (s *sequence) newList(form apiserver.Form) client.ObjectList {
+func (s *sequence) newList(form transport.Form) client.ObjectList {
 	return s.empty(form, "List", &unstructured.UnstructuredList{}, &metav1.PartialObjectMetadataList{}).(client.ObjectList)
 }
 
-func (s *sequence) empty(form apiserver.Form, suffix string, untyped, partial runtime.Object) runtime.Object {
+func (s *sequence) empty(form transport.Form, suffix string, untyped, partial runtime.Object) runtime.Object {
 	gvk, obj := s.subject.gvk.GroupVersion().WithKind(s.subject.gvk.Kind+suffix), untyped
 	switch form {
-	case apiserver.Typed:
+	case transport.Typed:
 		obj = reflect.New(s.ours.Scheme().AllKnownTypes()[gvk]).Interface().(runtime.Object)
-	case apiserver.MetadataOnly:
+	case transport.MetadataOnly:
 		obj = partial
 	}
 	obj.GetObjectKind().SetGroupVersionKind(gvk)

@@ -19,11 +19,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 // compareGarbageCollection deletes one ConfigMap from each of many random ownership graphs. The real
 // collector must come to rest in a state that ours reaches in some order.
-func compareGarbageCollection(t *testing.T, real *cluster, server *apiserver.Server, session apiserver.Session) {
+func compareGarbageCollection(t *testing.T, real *cluster, server *apiserver.Server, session transport.Session) {
 	const graphs, orders = 60, 40
 	real.startGarbageCollector(t)
 	namespace := func(seed int) string { return fmt.Sprint("garbage", seed) }

@@ -27,6 +27,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 var (
@@ -45,7 +46,7 @@ func TestConformance(t *testing.T) {
 	t.Run("calls", func(t *testing.T) {
 		for seed := *firstSeed; seed < *firstSeed+*sequences; seed++ {
 			subject := subjects[seed%len(subjects)]
-			t.Run(fmt.Sprint(subject.gvk.Kind, seed), func(t *testing.T) {
+			t.Run(fmt.Sprint(subject.gvk.Kind, seed, "/", door(seed)), func(t *testing.T) {
 				t.Parallel()
 				s := newSequence(t, seed, subject, real, server, session, tally)
 				for s.calls < callsPerSequence {
@@ -75,7 +76,7 @@ type sequence struct {
 	subject    *subject
 	namespace  string
 	real, ours *side
-	store      *apiserver.Memory
+	store      apiserver.Reader
 	// versions counts the changes to each name, and heldVersions is that count when it was held.
 	versions, heldVersions map[string]int
 	// realVersions is the resourceVersion in the real server's last answer for each name.
@@ -83,27 +84,24 @@ type sequence struct {
 	applies      bool
 	realEvents   watch.Interface
 	ourEvents    []any
-	log          []string
-	calls        int
-	tally        *tally
+	// ourWatch is nil for the direct client, which has no watches.
+	ourWatch watch.Interface
+	log      []string
+	calls    int
+	tally    *tally
 }
 
-func newSequence(t *testing.T, seed int, subject *subject, real *cluster, server *apiserver.Server, session apiserver.Session, tally *tally) *sequence {
+// door says how a sequence reaches our server. Every kind gets both.
+func door(seed int) string { return [...]string{"direct", "http"}[seed/len(subjects)%2] }
+
+func newSequence(t *testing.T, seed int, subject *subject, real *cluster, server *apiserver.Server, session transport.Session, tally *tally) *sequence {
 	s := &sequence{
 		Rand: rand.New(rand.NewPCG(uint64(seed), 0)), t: t, subject: subject, namespace: fmt.Sprint("s", seed),
-		store: apiserver.NewMemory(), versions: map[string]int{}, heldVersions: map[string]int{}, tally: tally,
+		versions: map[string]int{}, heldVersions: map[string]int{}, tally: tally,
 		realVersions: map[string]string{}, applies: !subject.noApply && seed/len(subjects)%3 != 1,
 	}
 	real.createNamespace(t, s.namespace)
-	session.Store, session.Indexes = s.store, apiserver.Indexes{}
-	for field, extract := range widgetIndexes {
-		session.Indexes[apiserver.Index{Kind: testVersion.WithKind("Widget"), Field: field}] = extract
-	}
-	ours := server.Client(session)
-	s.real = &side{real, real, map[string]client.Object{}, map[string]string{}}
-	s.ours = &side{ours, ours.APIReader(), map[string]client.Object{}, map[string]string{}}
-
-	s.store.OnChange = func(old, new *apiserver.Object) {
+	onChange := func(old, new *apiserver.Object) {
 		kind, o := watch.Modified, new
 		if old == nil {
 			kind = watch.Added
@@ -115,7 +113,26 @@ func newSequence(t *testing.T, seed int, subject *subject, real *cluster, server
 	}
 	var err error
 	from := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
-	s.realEvents, err = real.Watch(t.Context(), s.newList(apiserver.Unstructured), append(s.scope(), from)...)
+	s.real = &side{real, real, map[string]client.Object{}, map[string]string{}}
+	s.ours = &side{held: map[string]client.Object{}, aliases: map[string]string{}}
+	if door(seed) == "direct" {
+		memory := transport.NewMemory()
+		session.Store, session.Indexes = memory, transport.Indexes{}
+		for field, extract := range widgetIndexes {
+			session.Indexes[transport.Index{Kind: testVersion.WithKind("Widget"), Field: field}] = extract
+		}
+		ours := transport.NewClient(server, session)
+		require.NoError(t, ours.Create(t.Context(), namespace(s.namespace)))
+		s.store, s.ours.Client, s.ours.server, memory.OnChange = memory, ours, ours.APIReader(), onChange
+	} else {
+		store, ours := overHTTP(t, server)
+		require.NoError(t, ours.Create(t.Context(), namespace(s.namespace)))
+		s.store, s.ours.Client, s.ours.server, store.OnChange = store, ours, ours, onChange
+		s.ourWatch, err = ours.Watch(t.Context(), s.newList(transport.Unstructured), append(s.scope(), from)...)
+		require.NoError(t, err)
+		t.Cleanup(s.ourWatch.Stop)
+	}
+	s.realEvents, err = real.Watch(t.Context(), s.newList(transport.Unstructured), append(s.scope(), from)...)
 	require.NoError(t, err)
 	t.Cleanup(s.realEvents.Stop)
 	return s
@@ -164,9 +181,15 @@ func errorKind(err error) string {
 func (s *sequence) compareEvents() {
 	last := s.name("last")
 	require.True(s.t, s.compare("create", last, func(on *side) (any, error) {
-		obj := s.build(apiserver.Unstructured, last, s.subject.base)
+		obj := s.build(transport.Unstructured, last, s.subject.base)
 		return obj, on.Create(s.t.Context(), obj)
 	}))
+	if s.ourWatch != nil {
+		for i := range s.ourEvents {
+			event := <-s.ourWatch.ResultChan()
+			s.ourEvents[i] = map[string]any{string(event.Type): event.Object}
+		}
+	}
 	previous := map[string]*unstructured.Unstructured{}
 	for i := 0; ; i++ {
 		select {
@@ -208,7 +231,7 @@ var widgetIndexes = map[string]client.IndexerFunc{
 
 // compareCaches compares our cached lists with those of a real informer that has caught up.
 func (s *sequence) compareCaches(real *cluster) {
-	if s.subject.gvk.Kind != "Widget" {
+	if s.subject.gvk.Kind != "Widget" || s.ourWatch != nil {
 		return
 	}
 	require.Eventually(s.t, func() bool {

@@ -7,13 +7,13 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/intstr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // setDefaults fills in what kube-apiserver does for the kinds that controllers most often create.
 // A controller that compares what it wants with what is stored loops, or not, on these fields.
-func setDefaults(obj client.Object) {
+func setDefaults(obj runtime.Object) {
 	switch obj := obj.(type) {
 	case *corev1.Secret:
 		defaultSecret(obj)

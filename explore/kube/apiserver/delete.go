@@ -1,7 +1,6 @@
 package apiserver
 
 import (
-	"context"
 	"slices"
 	"time"
 
@@ -12,57 +11,39 @@ import (
 	metav1validation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// Delete implements [client.Writer].
-func (c *Client) Delete(ctx context.Context, obj client.Object, opts ...client.DeleteOption) error {
-	options := (&client.DeleteOptions{}).ApplyOptions(opts).AsDeleteOptions()
-	return c.send(ctx, "delete", "", obj, client.ObjectKeyFromObject(obj), func(r *request) error {
-		if err := validateDeleteOptions(options); err != nil {
-			return err
-		}
-		old, err := r.existing()
-		if err != nil {
-			return err
-		}
-		return r.delete(old, options)
-	})
+func (r *request) deleteOne() (*Object, error) {
+	if err := validateDeleteOptions(&r.given.Delete); err != nil {
+		return nil, err
+	}
+	old, err := r.existing()
+	if err != nil {
+		return nil, err
+	}
+	return r.delete(old, &r.given.Delete)
 }
 
-// DeleteAllOf implements [client.Writer].
-func (c *Client) DeleteAllOf(ctx context.Context, obj client.Object, opts ...client.DeleteAllOfOption) error {
-	k, err := c.server.kindOf(obj)
-	if err != nil {
-		return err
+func (r *request) deleteCollection() (deleted []*Object, err error) {
+	if r.kind.Namespaced && r.key.Namespace == "" || r.kind.is(namespaceKind) {
+		return nil, apierrors.NewMethodNotSupported(r.kind.Resource.GroupResource(), "deletecollection in all namespaces")
 	}
-	if err := ctx.Err(); err != nil {
-		return err
+	if r.given.List.Limit > 0 || r.given.List.Continue != "" {
+		return nil, notModelled("deleting one page of a collection")
 	}
-	options := (&client.DeleteAllOfOptions{}).ApplyOptions(opts)
-	return c.serve(Call{Verb: "deletecollection", Key: k.key(options.Namespace, "")}, func() error {
-		if k.namespaced && options.Namespace == "" {
-			return apierrors.NewMethodNotSupported(k.resource.GroupResource(), "deletecollection in all namespaces")
+	if deleted, _, err = r.list(); err != nil {
+		return nil, err
+	}
+	if err := validateDeleteOptions(&r.given.Delete); err != nil {
+		return nil, err
+	}
+	for _, o := range deleted {
+		r.key = o.Key()
+		if _, err := r.deleteOne(); err != nil && !apierrors.IsNotFound(err) {
+			return nil, err
 		}
-		if options.Limit > 0 || options.Continue != "" {
-			return notModelled("deleting one page of a collection")
-		}
-		q, err := serverQuery(k, &options.ListOptions)
-		if err != nil {
-			return err
-		}
-		if err := validateDeleteOptions(options.AsDeleteOptions()); err != nil {
-			return err
-		}
-		for _, o := range sorted(c.session.Store.List(q)) {
-			r := &request{Client: c, ctx: ctx, kind: o.kind, key: o.Key()}
-			// Storage is promised a Get before each write.
-			if err := r.delete(c.session.Store.Get(r.key), options.AsDeleteOptions()); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	}
+	return deleted, nil
 }
 
 func validateDeleteOptions(options *metav1.DeleteOptions) error {
@@ -72,29 +53,25 @@ func validateDeleteOptions(options *metav1.DeleteOptions) error {
 	return nil
 }
 
-func (r *request) delete(old *Object, options *metav1.DeleteOptions) error {
+// delete returns the object as it was last stored.
+func (r *request) delete(old *Object, options *metav1.DeleteOptions) (*Object, error) {
 	if r.kind.is(namespaceKind) {
-		return notModelled("deleting a Namespace")
+		return nil, notModelled("deleting a Namespace")
 	}
 	r.dryRun = len(options.DryRun) > 0
-	if p := options.Preconditions; p != nil {
-		if p.UID != nil && *p.UID != old.meta.UID {
-			return r.conflict("the uid in the precondition (%s) is not that of the stored object", *p.UID)
-		}
-		if p.ResourceVersion != nil && *p.ResourceVersion != old.meta.ResourceVersion {
-			return r.conflict("the resourceVersion in the precondition (%s) is not that of the stored object", *p.ResourceVersion)
-		}
+	if err := r.checkPreconditions(old, options.Preconditions); err != nil {
+		return nil, err
 	}
 	d := old.draft()
 	grace, graceful := int64(0), r.kind.is(podKind) && !old.isPastGrace()
 	if graceful {
 		var sooner bool
 		if grace, sooner = podGracePeriod(old, options.GracePeriodSeconds); !sooner {
-			return nil
+			return old, nil
 		}
 	}
 	if err := r.approve(admissionv1.Delete, nil, old); err != nil {
-		return err
+		return nil, err
 	}
 	d.meta.Finalizers = r.kind.deletionFinalizers(d.meta.Finalizers, options)
 	waits := grace > 0 || len(d.meta.Finalizers) > 0
@@ -103,13 +80,24 @@ func (r *request) delete(old *Object, options *metav1.DeleteOptions) error {
 		old = r.commit(d, old)
 	}
 	if waits {
-		return nil
+		return old, nil
 	}
 	if p := options.Preconditions; p != nil && p.ResourceVersion != nil && !graceful && !r.dryRun && len(old.meta.Finalizers) > 0 {
 		// kube-apiserver checks the precondition again, against an update that it never made.
-		return r.conflict("a resourceVersion precondition cannot be met by a deletion that drops the last finalizer")
+		return nil, r.conflict("a resourceVersion precondition cannot be met by a deletion that drops the last finalizer")
 	}
 	r.remove(old)
+	return old, nil
+}
+
+func (r *request) checkPreconditions(old *Object, p *metav1.Preconditions) error {
+	switch {
+	case p == nil:
+	case p.UID != nil && *p.UID != old.meta.UID:
+		return r.conflict("the uid in the precondition (%s) is not that of the stored object", *p.UID)
+	case p.ResourceVersion != nil && *p.ResourceVersion != old.meta.ResourceVersion:
+		return r.conflict("the resourceVersion in the precondition (%s) is not that of the stored object", *p.ResourceVersion)
+	}
 	return nil
 }
 
@@ -121,7 +109,7 @@ func (o *Object) isPastGrace() bool {
 func (r *request) remove(last *Object) {
 	if !r.dryRun {
 		r.retire(last)
-		r.session.Store.Delete(last)
+		r.Store.Delete(last)
 	}
 }
 
@@ -136,7 +124,7 @@ func podGracePeriod(o *Object, requested *int64) (seconds int64, effective bool)
 		seconds = ptr.Deref(requested, running)
 		return seconds, seconds < running
 	}
-	pod := must(o.typed()).(*corev1.Pod)
+	pod := must(o.Typed()).(*corev1.Pod)
 	if pod.Spec.NodeName == "" || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
 		return 0, true
 	}
@@ -156,7 +144,7 @@ func (d *draft) markDeleted(now metav1.Time, grace int64) {
 
 // deletionFinalizers returns finalizers with the one, if any, that tells the garbage collector the
 // propagation policy. A request that names no policy keeps the one that is there.
-func (k *kind) deletionFinalizers(finalizers []string, options *metav1.DeleteOptions) []string {
+func (k *Kind) deletionFinalizers(finalizers []string, options *metav1.DeleteOptions) []string {
 	const orphan, foreground = metav1.FinalizerOrphanDependents, metav1.FinalizerDeleteDependents
 	wanted := ""
 	switch legacy, policy := options.OrphanDependents, ptr.Deref(options.PropagationPolicy, ""); { //nolint:staticcheck // Servers still honour it.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,37 +14,43 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // draft is an object on its way to storage. The values in body may be shared with stored objects,
 // so after decoding they are replaced, never changed in place.
 type draft struct {
-	kind *kind
+	kind *Kind
 	meta metav1.ObjectMeta
 	body map[string]any // every field but apiVersion, kind and metadata
 }
 
 // decode does to a request's object what the server does on receipt: it drops unknown fields and
-// fills in defaults. The draft shares nothing with obj.
-func (k *kind) decode(obj client.Object) (*draft, error) {
-	if FormOf(obj) == Typed {
-		if k.builtin {
-			obj = obj.DeepCopyObject().(client.Object)
+// fills in defaults. The draft shares nothing with the request.
+func (k *Kind) decode(req *Request) (*draft, error) {
+	switch obj := req.Object.(type) {
+	case nil:
+		return k.decodeJSON(req.Body, pruneNulls)
+	case runtime.Unstructured, *metav1.PartialObjectMetadata:
+		// Unstructured content may hold any Go value that can be marshalled.
+		data, err := json.Marshal(obj)
+		if err != nil {
+			return nil, err
+		}
+		return k.decodeJSON(data, pruneNulls)
+	default:
+		if k.goType == nil || reflect.TypeOf(obj).Elem() != k.goType {
+			return nil, k.undecodable(fmt.Errorf("it is a %T", obj))
+		}
+		if k.Builtin {
+			obj = obj.DeepCopyObject()
 		}
 		return k.decodeTyped(obj)
 	}
-	// Unstructured content may hold any Go value that can be marshalled.
-	data, err := json.Marshal(obj)
-	if err != nil {
-		return nil, err
-	}
-	return k.decodeJSON(data, pruneNulls)
 }
 
 // decodeTyped may change obj if its kind is built in.
-func (k *kind) decodeTyped(obj client.Object) (*draft, error) {
-	if k.builtin {
+func (k *Kind) decodeTyped(obj runtime.Object) (*draft, error) {
+	if k.Builtin {
 		setDefaults(obj)
 	}
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
@@ -53,43 +60,46 @@ func (k *kind) decodeTyped(obj client.Object) (*draft, error) {
 	return k.decodeFields(fields, pruneNulls)
 }
 
-func (k *kind) decodeJSON(data []byte, nulls nullPolicy) (*draft, error) {
+func (k *Kind) decodeJSON(data []byte, nulls nullPolicy) (*draft, error) {
+	if k.Builtin {
+		typed := k.newTyped()
+		if err := utiljson.Unmarshal(data, typed); err != nil {
+			return nil, k.undecodable(err)
+		}
+		if gvk := typed.GetObjectKind().GroupVersionKind(); gvk != k.GVK && !gvk.Empty() {
+			return nil, k.undecodable(fmt.Errorf("it is a %v of %v", gvk.Kind, gvk.GroupVersion()))
+		}
+		return k.decodeTyped(typed)
+	}
 	var fields map[string]any
 	if err := utiljson.Unmarshal(data, &fields); err != nil {
 		return nil, k.undecodable(err)
 	}
-	if fields["apiVersion"] != k.apiVersion || fields["kind"] != k.gvk.Kind {
+	if fields["apiVersion"] != k.apiVersion || fields["kind"] != k.GVK.Kind {
 		return nil, k.undecodable(fmt.Errorf("it is a %v of %v", fields["kind"], fields["apiVersion"]))
 	}
-	if !k.builtin {
-		return k.decodeFields(fields, nulls)
-	}
-	typed := k.newTyped()
-	if err := utiljson.Unmarshal(data, typed); err != nil {
-		return nil, k.undecodable(err)
-	}
-	return k.decodeTyped(typed)
+	return k.decodeFields(fields, nulls)
 }
 
-func (k *kind) decodeFields(fields map[string]any, nulls nullPolicy) (*draft, error) {
+func (k *Kind) decodeFields(fields map[string]any, nulls nullPolicy) (*draft, error) {
 	d := &draft{kind: k, body: fields}
 	metadata, _ := fields["metadata"].(map[string]any)
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(metadata, &d.meta); err != nil {
 		return nil, k.undecodable(err)
 	}
-	d.meta.Namespace = k.key(d.meta.Namespace, "").Namespace
+	d.meta.Namespace = k.Key(d.meta.Namespace, "").Namespace
 	d.meta.SelfLink = "" //nolint:staticcheck // The server clears it too.
 	delete(fields, "apiVersion")
 	delete(fields, "kind")
 	delete(fields, "metadata")
-	if !k.builtin {
+	if !k.Builtin {
 		k.schema.coerce(fields, nulls)
 	}
 	return d, nil
 }
 
-func (k *kind) undecodable(err error) error {
-	return apierrors.NewBadRequest(fmt.Sprintf("the object cannot be read as a %s: %v", k.gvk.Kind, err))
+func (k *Kind) undecodable(err error) error {
+	return apierrors.NewBadRequest(fmt.Sprintf("the object cannot be read as a %s: %v", k.GVK.Kind, err))
 }
 
 func (o *Object) draft() *draft {
@@ -104,7 +114,7 @@ func (d *draft) clone() *draft {
 	return &draft{kind: d.kind, meta: *d.meta.DeepCopy(), body: maps.Clone(d.body)}
 }
 
-func (d *draft) key() Key { return d.kind.key(d.meta.Namespace, d.meta.Name) }
+func (d *draft) key() Key { return d.kind.Key(d.meta.Namespace, d.meta.Name) }
 
 // setStatus replaces the status with that in fields, or with none.
 func (d *draft) setStatus(fields map[string]any) {
@@ -130,12 +140,12 @@ func (d *draft) dropDuplicateOwners() {
 func (d *draft) fields() map[string]any {
 	fields := make(map[string]any, len(d.body)+3)
 	maps.Copy(fields, d.body)
-	fields["apiVersion"], fields["kind"] = d.kind.apiVersion, d.kind.gvk.Kind
+	fields["apiVersion"], fields["kind"] = d.kind.apiVersion, d.kind.GVK.Kind
 	fields["metadata"] = must(runtime.DefaultUnstructuredConverter.ToUnstructured(&d.meta))
 	return fields
 }
 
-func (d *draft) typed() (client.Object, error) {
+func (d *draft) typed() (resource, error) {
 	obj := d.kind.newTyped()
 	return obj, runtime.DefaultUnstructuredConverter.FromUnstructured(d.fields(), obj)
 }
@@ -148,17 +158,25 @@ func (d *draft) snapshot() *Object {
 	return &Object{kind: d.kind, meta: d.meta, fields: fields, json: string(must(json.Marshal(fields)))}
 }
 
-// seal returns the draft with the resourceVersion that its content gives it.
-func (d *draft) seal() *Object {
-	// Marshal once, with a blank of the final width to hash and then to fill in.
+// seal returns the object to store, or old if the draft is the same. Its resourceVersion is the
+// next of the sequence or, without one, a hash of its content.
+func (d *draft) seal(old *Object, sequence Sequence) *Object {
+	// Marshal once, with a blank to hash and then to fill in.
 	const blank, member = "?blank for the hash", `"resourceVersion":"`
 	sealed := *d
 	sealed.meta.ResourceVersion = blank
 	o := sealed.snapshot()
-	version := strconv.FormatUint(1e18+xxhash.Sum64String(o.json)%8e18, 10)
-	o.json = strings.Replace(o.json, member+blank, member+version, 1)
-	o.meta.ResourceVersion = version
-	o.fields["metadata"].(map[string]any)["resourceVersion"] = version
+	before, after, _ := strings.Cut(o.json, member+blank)
+	if old != nil && old.json == before+member+old.meta.ResourceVersion+after {
+		return old
+	}
+	if sequence != nil {
+		o.meta.ResourceVersion = sequence.NextVersion()
+	} else {
+		o.meta.ResourceVersion = strconv.FormatUint(1e18+xxhash.Sum64String(o.json)%8e18, 10)
+	}
+	o.json = before + member + o.meta.ResourceVersion + after
+	o.fields["metadata"].(map[string]any)["resourceVersion"] = o.meta.ResourceVersion
 	return o
 }
 

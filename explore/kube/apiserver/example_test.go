@@ -5,10 +5,9 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 func Example() {
@@ -16,23 +15,21 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	store := apiserver.NewMemory()
-	store.OnChange = func(_, new *apiserver.Object) { fmt.Println("stored", new.Key(), new.Fields()["data"]) }
-	c, ctx := server.Client(apiserver.Session{Store: store}), context.Background()
+	store := transport.NewMemory()
+	store.OnChange = func(_, new *apiserver.Object) { fmt.Println("stored", new.Key(), new.Fields()["status"]) }
+	session := apiserver.Session{Server: server, Store: store}
 
-	settings := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "settings"}}
-	fmt.Println(c.Create(ctx, settings))
-	stale := settings.DeepCopy()
-	fmt.Println(c.Update(ctx, settings)) // changes nothing, so nothing is stored
-
-	settings.Data = map[string]string{"mode": "fast"}
-	fmt.Println(c.Update(ctx, settings))
-	fmt.Println("conflict:", apierrors.IsConflict(c.Update(ctx, stale)))
+	namespaces := server.KindAt(corev1.SchemeGroupVersion.WithResource("namespaces"))
+	for range 2 {
+		_, err := session.Do(context.Background(), &apiserver.Request{
+			Call: apiserver.Call{Verb: "create"},
+			Kind: namespaces,
+			Body: []byte(`{"metadata": {"name": "shop"}}`),
+		})
+		fmt.Println(err)
+	}
 	// Output:
-	// stored ConfigMap default/settings <nil>
+	// stored Namespace shop map[phase:Active]
 	// <nil>
-	// <nil>
-	// stored ConfigMap default/settings map[mode:fast]
-	// <nil>
-	// conflict: true
+	// namespaces "shop" already exists
 }

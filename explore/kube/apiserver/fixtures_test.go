@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"net/http"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 	"gomodules.xyz/jsonpatch/v2"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -18,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 var testVersion = schema.GroupVersion{Group: "test.example.com", Version: "v1"}
@@ -99,22 +102,39 @@ var testWebhooks = map[string]admission.HandlerFunc{
 }
 
 // testServer returns the server for testdata/manifests, and a session on it with no store yet.
-func testServer(t testing.TB) (*apiserver.Server, apiserver.Session) {
+func testServer(t testing.TB) (*apiserver.Server, transport.Session) {
 	server, err := apiserver.New(apiserver.Config{Scheme: testScheme(t), Manifests: []string{"testdata/manifests"}})
 	require.NoError(t, err)
 	webhooks := map[string]apiserver.Webhook{}
 	for path, handle := range testWebhooks {
-		webhooks[path] = func(ctx context.Context, _ *apiserver.Client, req admission.Request) admission.Response {
+		webhooks[path] = transport.Webhook(func(ctx context.Context, _ *transport.Client, req admission.Request) admission.Response {
 			return handle(ctx, req)
-		}
+		})
 	}
 	admit, err := server.Admission(webhooks)
 	require.NoError(t, err)
-	return server, apiserver.Session{Admission: admit}
+	return server, transport.Session{Admission: admit}
 }
 
 func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: "ns", Name: name} }
 
 func mergePatch(patch string) client.Patch {
 	return client.RawPatch(types.MergePatchType, []byte(patch))
+}
+
+func namespace(name string) *corev1.Namespace {
+	return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
+}
+
+// overHTTP returns a new cluster with the test's webhooks, and controller-runtime's own client on it.
+func overHTTP(t testing.TB, server *apiserver.Server) (*transport.Store, client.WithWatch) {
+	store, webhooks := transport.NewStore(server), transport.NewWebhookServer()
+	for path, handler := range testWebhooks {
+		// Wrapped, a webhook gets its request as HTTP.
+		webhooks.Register(path, http.HandlerFunc((&admission.Webhook{Handler: handler}).ServeHTTP))
+	}
+	require.NoError(t, store.UseWebhooks(webhooks))
+	c, err := client.NewWithWatch(store.Connect().Config(), client.Options{Scheme: server.Scheme()})
+	require.NoError(t, err)
+	return store, c
 }

@@ -13,21 +13,22 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 // collected is a client whose garbage collector runs in a random order, when told to settle.
 type collected struct {
-	*apiserver.Client
+	*transport.Client
 	random  *rand.Rand
 	pending []apiserver.Key
 }
 
-func newCollected(server *apiserver.Server, session apiserver.Session, seed uint64) *collected {
-	store := apiserver.NewMemory()
+func newCollected(server *apiserver.Server, session transport.Session, seed uint64) *collected {
+	store := transport.NewMemory()
 	session.Store = store
-	c := &collected{Client: server.Client(session), random: rand.New(rand.NewPCG(seed, 0))}
+	c := &collected{Client: transport.NewClient(server, session), random: rand.New(rand.NewPCG(seed, 0))}
 	store.OnChange = func(old, new *apiserver.Object) {
-		c.pending = append(c.pending, server.Client(session).GarbageAfter(old, new)...)
+		c.pending = append(c.pending, transport.NewClient(server, session).GarbageAfter(old, new)...)
 	}
 	return c
 }
@@ -90,8 +91,8 @@ func TestPropagationPolicies(t *testing.T) {
 
 func TestARecreatedOwnerDoesNotInheritDependents(t *testing.T) {
 	server, session := testServer(t)
-	session.Store = apiserver.NewMemory()
-	fresh := func() *apiserver.Client { return server.Client(session) }
+	session.Store = transport.NewMemory()
+	fresh := func() *transport.Client { return transport.NewClient(server, session) }
 	require.NoError(t, fresh().Seed(t.Context(), ownedBy("root")))
 	require.NoError(t, fresh().Seed(t.Context(), ownedBy("child", "root")))
 	require.NoError(t, fresh().Delete(t.Context(), ownedBy("root")))

@@ -108,10 +108,13 @@ type definition struct {
 		Scope    string
 		Names    struct{ Kind, Plural string }
 		Versions []struct {
-			Name             string
-			Served           bool
-			Schema           struct{ OpenAPIV3Schema *json.RawMessage }
-			Subresources     struct{ Status *struct{} }
+			Name         string
+			Served       bool
+			Schema       struct{ OpenAPIV3Schema *json.RawMessage }
+			Subresources struct {
+				Status *struct{}
+				Scale  *struct{ SpecReplicasPath, StatusReplicasPath, LabelSelectorPath string }
+			}
 			SelectableFields []struct{ JSONPath string }
 		}
 	}
@@ -145,9 +148,12 @@ func (s *Server) addDefinition(document []byte) error {
 		if k.schema, err = newCustomSchema(*version.Schema.OpenAPIV3Schema); err != nil {
 			return fmt.Errorf("the schema of %s %s: %w", gvk.Kind, version.Name, err)
 		}
-		k.resource.Resource = spec.Names.Plural
-		k.namespaced = spec.Scope == "Namespaced"
+		k.Resource.Resource = spec.Names.Plural
+		k.Namespaced = spec.Scope == "Namespaced"
 		k.hasStatus = version.Subresources.Status != nil
+		if scale := version.Subresources.Scale; scale != nil {
+			k.scale = &scalePaths{scale.SpecReplicasPath, scale.StatusReplicasPath, scale.LabelSelectorPath}
+		}
 		for _, selectable := range version.SelectableFields {
 			k.selectable = append(k.selectable, strings.TrimPrefix(selectable.JSONPath, "."))
 		}

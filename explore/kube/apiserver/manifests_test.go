@@ -11,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 func serverFor(t *testing.T, manifest string) (*apiserver.Server, error) {
@@ -25,7 +26,7 @@ func TestAManifestDefaultsPrunesAndValidates(t *testing.T) {
 	for _, manifest := range []string{string(clean), strings.ReplaceAll("---\n# notes\n---\n"+string(clean)+"---\n", "\n", "\r\n")} {
 		server, err := serverFor(t, manifest)
 		require.NoError(t, err)
-		c, w := server.Client(apiserver.Session{Store: apiserver.NewMemory()}), untyped("Widget", "w")
+		c, w := transport.NewClient(server, transport.Session{Store: transport.NewMemory()}), untyped("Widget", "w")
 		w.Object["spec"] = map[string]any{"unknown": 1, "tags": nil, "parts": []map[string]string{{"name": "a"}}}
 		require.NoError(t, c.Create(t.Context(), w))
 		assert.Equal(t, map[string]any{"colour": "grey", "parts": []any{map[string]any{"name": "a", "count": int64(1)}}}, w.Object["spec"])
@@ -59,6 +60,6 @@ func TestConfiguredWebhooksMustBeServed(t *testing.T) {
 	server, _ := testServer(t)
 	_, err := server.Admission(nil)
 	assert.ErrorContains(t, err, "nothing serves its path /paint")
-	err = server.Client(apiserver.Session{Store: apiserver.NewMemory()}).Create(t.Context(), untyped("Widget", "w"))
+	err = transport.NewClient(server, transport.Session{Store: transport.NewMemory()}).Create(t.Context(), untyped("Widget", "w"))
 	assert.ErrorIs(t, err, apiserver.ErrNotModelled)
 }

@@ -3,7 +3,6 @@ package apiserver
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"strings"
 	"sync"
 
@@ -11,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // Key names a stored object. Namespace is empty for a cluster-scoped kind.
@@ -42,20 +40,20 @@ func (k Key) path() string {
 
 // Object is one version of a stored object. It is immutable and safe for concurrent use.
 type Object struct {
-	kind   *kind
+	kind   *Kind
 	meta   metav1.ObjectMeta
 	fields map[string]any
 	json   string
 
 	decodeOnce sync.Once
-	decoded    client.Object
+	decoded    resource
 	decodeErr  error
 
 	merges sync.Map // from mergeKey to *draft
 }
 
 // Key returns the object's kind, namespace and name.
-func (o *Object) Key() Key { return o.kind.key(o.meta.Namespace, o.meta.Name) }
+func (o *Object) Key() Key { return o.kind.Key(o.meta.Namespace, o.meta.Name) }
 
 // JSON returns the object with sorted keys. Two objects are equal exactly when their JSON is.
 func (o *Object) JSON() string { return o.json }
@@ -69,30 +67,17 @@ func (o *Object) UID() types.UID { return o.meta.UID }
 // Mentions reports whether token, a uid or a name, occurs anywhere in the object.
 func (o *Object) Mentions(token string) bool { return strings.Contains(o.json, token) }
 
-// copyInto overwrites target, which may be typed, unstructured or metadata-only, with a private copy.
-func (o *Object) copyInto(target client.Object) error {
-	switch target := target.(type) {
-	case runtime.Unstructured:
-		target.SetUnstructuredContent(runtime.DeepCopyJSON(o.fields))
-	case *metav1.PartialObjectMetadata:
-		o.meta.DeepCopyInto(&target.ObjectMeta)
-		target.SetGroupVersionKind(o.kind.gvk)
-	default:
-		value := reflect.ValueOf(target).Elem()
-		if value.Type() != o.kind.goType {
-			return fmt.Errorf("%v is stored as %v and cannot be read as %T", o.Key(), o.kind.gvk.GroupVersion(), target)
-		}
-		typed, err := o.typed()
-		if err != nil {
-			return err
-		}
-		value.Set(reflect.ValueOf(typed.DeepCopyObject()).Elem())
-	}
-	return nil
-}
+// Kind returns the kind, in the version that the object was written in.
+func (o *Object) Kind() *Kind { return o.kind }
 
-// typed returns the object as its Go type, shared between all callers.
-func (o *Object) typed() (client.Object, error) {
+// Meta returns the metadata, which the caller must not change.
+func (o *Object) Meta() *metav1.ObjectMeta { return &o.meta }
+
+// Typed returns the object as its Go type, which the caller must not change.
+func (o *Object) Typed() (runtime.Object, error) {
+	if o.kind.goType == nil {
+		return nil, fmt.Errorf("the scheme has no Go type for %v", o.kind.GVK)
+	}
 	o.decodeOnce.Do(func() {
 		o.decoded = o.kind.newTyped()
 		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(o.fields, o.decoded); err != nil {
@@ -100,4 +85,12 @@ func (o *Object) typed() (client.Object, error) {
 		}
 	})
 	return o.decoded, o.decodeErr
+}
+
+// compareObjects gives the order of etcd's keys.
+func compareObjects(a, b *Object) int {
+	if a.meta.Namespace != b.meta.Namespace {
+		return strings.Compare(a.meta.Namespace+"/", b.meta.Namespace+"/")
+	}
+	return a.Key().Compare(b.Key())
 }

@@ -30,16 +30,16 @@ type fieldManagers struct {
 	err          error
 }
 
-func (k *kind) fieldManager(subresource string) (*managedfields.FieldManager, error) {
+func (k *Kind) fieldManager(subresource string) (*managedfields.FieldManager, error) {
 	m := &k.managers
 	m.once.Do(func() { m.err = m.build(k) })
-	if subresource != "" {
+	if subresource == "status" {
 		return m.status, m.err
 	}
 	return m.main, m.err
 }
 
-func (m *fieldManagers) build(k *kind) error {
+func (m *fieldManagers) build(k *Kind) error {
 	converter, err := k.typeConverter()
 	if err != nil {
 		return err
@@ -48,7 +48,7 @@ func (m *fieldManagers) build(k *kind) error {
 	build := func(subresource string, ignored ...fieldpath.Path) (*managedfields.FieldManager, error) {
 		set := fieldpath.NewSet(ignored...)
 		filters := map[fieldpath.APIVersion]fieldpath.Filter{fieldpath.APIVersion(k.apiVersion): fieldpath.NewExcludeSetFilter(set)}
-		return managedfields.NewDefaultCRDFieldManager(converter, scheme, scheme, scheme, k.gvk, k.gvk.GroupVersion(), subresource, filters)
+		return managedfields.NewDefaultCRDFieldManager(converter, scheme, scheme, scheme, k.GVK, k.GVK.GroupVersion(), subresource, filters)
 	}
 	if !k.hasStatus {
 		m.main, err = build("")
@@ -65,22 +65,22 @@ func (m *fieldManagers) build(k *kind) error {
 	return err
 }
 
-func (k *kind) typeConverter() (managedfields.TypeConverter, error) {
-	if k.builtin && clientgoscheme.Scheme.Recognizes(k.gvk) {
+func (k *Kind) typeConverter() (managedfields.TypeConverter, error) {
+	if k.Builtin && clientgoscheme.Scheme.Recognizes(k.GVK) {
 		return applyconfigurations.NewTypeConverter(clientgoscheme.Scheme), nil
 	}
 	if k.schema == nil {
-		return nil, notModelled("applying a %s without its CustomResourceDefinition among the manifests, which says how its lists merge", k.gvk.Kind)
+		return nil, notModelled("applying a %s without its CustomResourceDefinition among the manifests, which says how its lists merge", k.GVK.Kind)
 	}
 	root := *k.schema.openAPI
 	root.Properties = map[string]spec.Schema{}
 	maps.Copy(root.Properties, k.schema.openAPI.Properties)
 	root.SetProperty("apiVersion", *spec.StringProperty()).SetProperty("kind", *spec.StringProperty()).SetProperty("metadata", metadataSchema())
 	root.Extensions = spec.Extensions{"x-kubernetes-group-version-kind": []any{
-		map[string]any{"group": k.gvk.Group, "version": k.gvk.Version, "kind": k.gvk.Kind},
+		map[string]any{"group": k.GVK.Group, "version": k.GVK.Version, "kind": k.GVK.Kind},
 	}}
 	maps.Copy(root.Extensions, k.schema.openAPI.Extensions)
-	return managedfields.NewTypeConverter(map[string]*spec.Schema{k.gvk.Kind: &root}, false)
+	return managedfields.NewTypeConverter(map[string]*spec.Schema{k.GVK.Kind: &root}, false)
 }
 
 // metadataSchema says how the fields of ObjectMeta merge. The others hold scalars.
@@ -97,7 +97,7 @@ func metadataSchema() spec.Schema {
 }
 
 // withOwnership returns a copy of o, which may be nil, in which every field has an owner.
-func (k *kind) withOwnership(o *Object) (*unstructured.Unstructured, error) {
+func (k *Kind) withOwnership(o *Object) (*unstructured.Unstructured, error) {
 	live := k.live(o)
 	if o == nil || len(o.meta.ManagedFields) > 0 {
 		return live, nil
@@ -115,7 +115,7 @@ func (k *kind) withOwnership(o *Object) (*unstructured.Unstructured, error) {
 	created := live.DeepCopy()
 	created.SetUID("") // or the manager would skip an object in which nothing is owned yet
 	delete(created.Object, "status")
-	if k.builtin {
+	if k.Builtin {
 		created.Object["status"] = k.initialStatus()
 	}
 	_, err := k.managers.status.Update(created, live, earlierWriters)
@@ -123,15 +123,15 @@ func (k *kind) withOwnership(o *Object) (*unstructured.Unstructured, error) {
 }
 
 // live returns a copy of o, or the kind's empty object, for a field manager to work on.
-func (k *kind) live(o *Object) *unstructured.Unstructured {
+func (k *Kind) live(o *Object) *unstructured.Unstructured {
 	if o != nil {
 		return &unstructured.Unstructured{Object: runtime.DeepCopyJSON(o.fields)}
 	}
 	empty := &unstructured.Unstructured{}
-	if k.builtin {
+	if k.Builtin {
 		empty.Object = must(runtime.DefaultUnstructuredConverter.ToUnstructured(k.newTyped()))
 	}
-	empty.SetGroupVersionKind(k.gvk)
+	empty.SetGroupVersionKind(k.GVK)
 	return empty
 }
 
@@ -161,7 +161,7 @@ func timeless(entries []metav1.ManagedFieldsEntry) []metav1.ManagedFieldsEntry {
 }
 
 // oneVersion is the scheme of a field manager that sees unstructured objects of a single version.
-type oneVersion struct{ kind *kind }
+type oneVersion struct{ kind *Kind }
 
 func (oneVersion) Default(runtime.Object) {}
 

@@ -1,7 +1,6 @@
 package apiserver
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 
@@ -13,62 +12,44 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/utils/ptr"
 )
 
-// Patch implements [client.Writer].
-func (c *Client) Patch(ctx context.Context, obj client.Object, patch client.Patch, opts ...client.PatchOption) error {
-	return c.patch(ctx, "", obj, obj, patch, (&client.PatchOptions{}).ApplyOptions(opts).AsPatchOptions())
-}
-
-func (c *Client) patch(ctx context.Context, subresource string, obj, body client.Object, patch client.Patch, options *metav1.PatchOptions) error {
-	data, err := patch.Data(body)
-	if err != nil {
-		return err
-	}
-	verb := "patch"
-	if patch.Type() == types.ApplyPatchType {
-		verb = "apply"
-	}
-	return c.send(ctx, verb, subresource, obj, client.ObjectKeyFromObject(obj), func(r *request) error {
-		patched, err := r.patch(patch.Type(), data, options)
-		if err != nil {
-			return err
-		}
-		return answer(patched, body, body.GetObjectKind().GroupVersionKind())
-	})
-}
-
-func (r *request) patch(patchType types.PatchType, data []byte, options *metav1.PatchOptions) (*Object, error) {
+func (r *request) checkPatch() error {
+	patchType := r.given.PatchType
 	switch {
 	case patchType == types.ApplyCBORPatchType:
-		return nil, notModelled("a patch in CBOR")
+		return notModelled("a patch in CBOR")
 	case patchType == types.JSONPatchType, patchType == types.MergePatchType, patchType == types.ApplyPatchType:
-	case patchType == types.StrategicMergePatchType && r.kind.builtin:
+	case patchType == types.StrategicMergePatchType && r.kind.Builtin:
 	default:
-		return nil, statusError(http.StatusUnsupportedMediaType, metav1.StatusReasonUnsupportedMediaType,
-			fmt.Sprintf("%s does not accept a patch of type %s", r.kind.gvk.Kind, patchType))
+		return statusError(http.StatusUnsupportedMediaType, metav1.StatusReasonUnsupportedMediaType,
+			fmt.Sprintf("%s does not accept a patch of type %s", r.kind.GVK.Kind, patchType))
 	}
-	if errs := metav1validation.ValidatePatchOptions(options, patchType); len(errs) > 0 {
-		return nil, apierrors.NewInvalid(schema.GroupKind{Group: metav1.GroupName, Kind: "PatchOptions"}, "", errs)
+	if errs := metav1validation.ValidatePatchOptions(&r.given.Write, patchType); len(errs) > 0 {
+		return apierrors.NewInvalid(schema.GroupKind{Group: metav1.GroupName, Kind: "PatchOptions"}, "", errs)
 	}
-	if err := r.setOptions(options.DryRun, options.FieldManager, options.FieldValidation); err != nil {
+	return nil
+}
+
+func (r *request) patch() (*Object, error) {
+	if err := r.checkPatch(); err != nil {
 		return nil, err
 	}
-	if patchType == types.ApplyPatchType {
-		return r.apply(data, options.Force != nil && *options.Force)
+	if r.given.PatchType == types.ApplyPatchType {
+		return r.apply(r.given.Body, ptr.Deref(r.given.Write.Force, false))
 	}
 	old, err := r.existing()
 	if err != nil {
 		return nil, err
 	}
-	patched, err := patchJSON(old, patchType, data)
+	patched, err := patchJSON(old, r.given.PatchType, r.given.Body)
 	if err != nil {
 		return nil, err
 	}
 	d, err := r.kind.decodeJSON(patched, pruneNulls)
 	if err != nil {
-		return nil, apierrors.NewInvalid(r.kind.gvk.GroupKind(), r.key.Name, field.ErrorList{
+		return nil, apierrors.NewInvalid(r.kind.GVK.GroupKind(), r.key.Name, field.ErrorList{
 			field.Invalid(field.NewPath("patch"), field.OmitValueType{}, err.Error()),
 		})
 	}

@@ -1,7 +1,6 @@
 package apiserver
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,8 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/selection"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // Query selects objects. The zero Query selects them all.
@@ -34,7 +31,7 @@ type filter struct {
 
 // Matches reports whether the query selects o. It depends on nothing but o.
 func (q *Query) Matches(o *Object) bool {
-	if !q.Kind.Empty() && q.Kind != o.kind.gvk.GroupKind() || q.Namespace != "" && q.Namespace != o.meta.Namespace {
+	if !q.Kind.Empty() && q.Kind != o.kind.GVK.GroupKind() || q.Namespace != "" && q.Namespace != o.meta.Namespace {
 		return false
 	}
 	for _, f := range q.filters {
@@ -60,38 +57,31 @@ func (q *Query) String() string {
 	return text
 }
 
-func (q *Query) where(text string, matches func(*Object) bool) {
+// Where narrows the query. The text must tell matches from any other function.
+func (q *Query) Where(text string, matches func(*Object) bool) {
 	q.filters = append(q.filters, filter{text, matches})
 }
 
-func dependentsOf(owner types.UID) *Query {
-	q := &Query{}
-	q.where("owned by "+string(owner), func(o *Object) bool {
-		return slices.ContainsFunc(o.meta.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.UID == owner })
-	})
-	return q
-}
-
-func (q *Query) whereLabels(selector labels.Selector) {
+// WhereLabels narrows the query.
+func (q *Query) WhereLabels(selector labels.Selector) {
 	if _, selectable := selector.Requirements(); !selectable {
-		q.where("nothing", func(*Object) bool { return false })
+		q.Where("nothing", func(*Object) bool { return false })
 	} else if !selector.Empty() {
-		q.where(fmt.Sprintf("labels %q", selector), func(o *Object) bool { return selector.Matches(labels.Set(o.meta.Labels)) })
+		q.Where(fmt.Sprintf("labels %q", selector), func(o *Object) bool { return selector.Matches(labels.Set(o.meta.Labels)) })
 	}
 }
 
-// serverQuery reads list options as the server does: from their text.
-func serverQuery(k *kind, opts *client.ListOptions) (*Query, error) {
-	raw := opts.AsListOptions()
+// Query returns the query of a list or a watch.
+func (k *Kind) Query(namespace string, raw *metav1.ListOptions) (*Query, error) {
 	if raw.ResourceVersionMatch == metav1.ResourceVersionMatchExact {
 		return nil, notModelled("listing at an exact resourceVersion")
 	}
-	q := &Query{Kind: k.gvk.GroupKind(), Namespace: k.key(opts.Namespace, "").Namespace}
+	q := &Query{Kind: k.GVK.GroupKind(), Namespace: k.Key(namespace, "").Namespace}
 	labelSelector, err := labels.Parse(raw.LabelSelector)
 	if err != nil {
 		return nil, apierrors.NewBadRequest(err.Error())
 	}
-	q.whereLabels(labelSelector)
+	q.WhereLabels(labelSelector)
 	fieldSelector, err := fields.ParseSelector(raw.FieldSelector)
 	if err != nil {
 		return nil, apierrors.NewBadRequest(err.Error())
@@ -99,47 +89,17 @@ func serverQuery(k *kind, opts *client.ListOptions) (*Query, error) {
 	for _, r := range sortedRequirements(fieldSelector) {
 		if r.Field != "metadata.name" && r.Field != "metadata.namespace" && !slices.Contains(k.selectable, r.Field) {
 			if k.schema == nil && !k.allSelectableKnown {
-				return nil, notModelled("selecting %s by the field %s without a cache index", k.gvk.Kind, r.Field)
+				return nil, notModelled("selecting %s by the field %s without a cache index", k.GVK.Kind, r.Field)
 			}
 			return nil, apierrors.NewBadRequest("field label not supported: " + r.Field)
 		}
 		path := strings.Split(r.Field, ".")
-		q.where(fmt.Sprintf("field %q%s%q", r.Field, r.Operator, r.Value), func(o *Object) bool {
+		q.Where(fmt.Sprintf("field %q%s%q", r.Field, r.Operator, r.Value), func(o *Object) bool {
 			text := ""
 			if value, found, _ := unstructured.NestedFieldNoCopy(o.fields, path...); found {
 				text = fmt.Sprint(value)
 			}
 			return (text == r.Value) != (r.Operator == selection.NotEquals)
-		})
-	}
-	return q, nil
-}
-
-// cacheQuery reads list options as controller-runtime's cache does: a field is the name of an index.
-func cacheQuery(k *kind, form Form, opts *client.ListOptions, indexes Indexes) (*Query, error) {
-	if opts.Continue != "" {
-		return nil, errors.New("a cache cannot continue a list")
-	}
-	q := &Query{Kind: k.gvk.GroupKind(), Namespace: opts.Namespace}
-	if opts.LabelSelector != nil {
-		q.whereLabels(opts.LabelSelector)
-	}
-	if opts.FieldSelector == nil {
-		return q, nil
-	}
-	requirements := sortedRequirements(opts.FieldSelector)
-	if len(requirements) == 0 || slices.ContainsFunc(requirements, func(r fields.Requirement) bool { return r.Operator == selection.NotEquals }) {
-		return nil, errors.New("a cache selects fields only by equality")
-	}
-	for _, r := range requirements {
-		extract := indexes[Index{k.gvk, form, r.Field}]
-		if extract == nil {
-			return nil, fmt.Errorf("the cache has no index %q on %s: register it with the manager's field indexer", r.Field, k.gvk.Kind)
-		}
-		q.where(fmt.Sprintf("index%d %q=%q", form, r.Field, r.Value), func(o *Object) bool {
-			indexed, err := o.shared(form)
-			// An object that cannot be decoded is let through, so that the list reports it.
-			return err != nil || slices.Contains(extract(indexed), r.Value)
 		})
 	}
 	return q, nil
@@ -152,12 +112,7 @@ func sortedRequirements(selector fields.Selector) fields.Requirements {
 	})
 }
 
-// Index names a field index of a cache.
-type Index struct {
-	Kind  schema.GroupVersionKind
-	Form  Form
-	Field string
+// Sorted returns a copy of objects in the order of a list.
+func Sorted(objects []*Object) []*Object {
+	return slices.SortedFunc(slices.Values(objects), compareObjects)
 }
-
-// Indexes holds the function of each index. They must be pure.
-type Indexes map[Index]client.IndexerFunc

@@ -1,58 +1,52 @@
 package apiserver
 
 import (
-	"cmp"
-	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// Status implements [client.StatusClient].
-func (c *Client) Status() client.SubResourceWriter { return c.SubResource("status") }
-
-// SubResource implements [client.SubResourceClientConstructor]. Only status is modelled.
-func (c *Client) SubResource(name string) client.SubResourceClient { return subresourceClient{c, name} }
-
-func (r *request) checkSubresource() error {
+// serveSubresource answers for any but status, which is the object itself.
+func (r *request) serveSubresource() (*Object, error) {
+	served := slices.Contains(r.kind.Subresources(), r.subresource)
 	switch {
-	case r.subresource != "" && r.subresource != "status":
-		return notModelled("the subresource %s of %s", r.subresource, r.kind.gvk.Kind)
-	case r.subresource != "" && !r.kind.hasStatus:
-		return r.notFound()
+	case !served && (r.kind.schema != nil || r.kind.Builtin && r.subresource == "scale"):
+		return nil, r.notFound()
+	case !served:
+		return nil, notModelled("the subresource %s of %s", r.subresource, r.kind.GVK.Kind)
+	case r.subresource == "scale":
+		return r.serveScale()
+	case r.given.Verb != "create":
+		return nil, r.unsupported()
+	case r.subresource == "binding":
+		return nil, r.bind()
+	}
+	return nil, r.evict()
+}
+
+// decodeBody reads the body of a request to a subresource, which is not of the request's kind.
+func (r *request) decodeBody(into runtime.Object) (err error) {
+	data := r.given.Body
+	if r.given.Object != nil {
+		data, err = json.Marshal(r.given.Object)
+	}
+	if err == nil {
+		err = utiljson.Unmarshal(data, into)
+	}
+	if err != nil {
+		return apierrors.NewBadRequest(fmt.Sprintf("the body cannot be read as a %s: %v", reflect.TypeOf(into).Elem().Name(), err))
 	}
 	return nil
 }
 
-type subresourceClient struct {
-	c    *Client
-	name string
-}
-
-func (s subresourceClient) Get(ctx context.Context, obj, into client.Object, _ ...client.SubResourceGetOption) error {
-	return s.c.get(ctx, s.name, client.ObjectKeyFromObject(obj), obj, into)
-}
-
-func (s subresourceClient) Create(context.Context, client.Object, client.Object, ...client.SubResourceCreateOption) error {
-	return s.c.note(notModelled("creating the subresource %s", s.name))
-}
-
-func (s subresourceClient) Update(ctx context.Context, obj client.Object, opts ...client.SubResourceUpdateOption) error {
-	options := (&client.SubResourceUpdateOptions{}).ApplyOptions(opts)
-	body := cmp.Or(options.SubResourceBody, obj)
-	body.SetName(cmp.Or(body.GetName(), obj.GetName()))
-	return s.c.update(ctx, s.name, obj, body, &options.UpdateOptions)
-}
-
-func (s subresourceClient) Patch(ctx context.Context, obj client.Object, patch client.Patch, opts ...client.SubResourcePatchOption) error {
-	options := (&client.SubResourcePatchOptions{}).ApplyOptions(opts)
-	return s.c.patch(ctx, s.name, obj, cmp.Or(options.SubResourceBody, obj), patch, options.AsPatchOptions())
-}
-
-func (s subresourceClient) Apply(ctx context.Context, obj runtime.ApplyConfiguration, opts ...client.SubResourceApplyOption) error {
-	options := (&client.SubResourceApplyOptions{}).ApplyOpts(opts)
-	if options.SubResourceBody != nil {
-		return s.c.note(notModelled("applying a separate body to the subresource %s", s.name))
-	}
-	return s.c.apply(ctx, s.name, obj, options.AsPatchOptions())
+// rewrite stores a built-in object as edit leaves it, with no admission and no validation.
+func rewrite[T runtime.Object](r *request, old *Object, edit func(T)) *Object {
+	obj := must(old.Typed()).DeepCopyObject()
+	edit(obj.(T))
+	return r.commit(must(old.kind.decodeTyped(obj)), old)
 }

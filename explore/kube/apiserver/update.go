@@ -1,8 +1,6 @@
 package apiserver
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -11,48 +9,29 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// Update implements [client.Writer].
-func (c *Client) Update(ctx context.Context, obj client.Object, opts ...client.UpdateOption) error {
-	return c.update(ctx, "", obj, obj, (&client.UpdateOptions{}).ApplyOptions(opts))
-}
-
-func (c *Client) update(ctx context.Context, subresource string, obj, body client.Object, opts *client.UpdateOptions) error {
-	if FormOf(obj) == MetadataOnly {
-		return errors.New("an object cannot be updated from its metadata alone: patch it")
+func (r *request) update() (*Object, error) {
+	d, err := r.decode()
+	if err != nil {
+		return nil, err
 	}
-	options := opts.AsUpdateOptions()
-	return c.send(ctx, "update", subresource, obj, client.ObjectKeyFromObject(obj), func(r *request) error {
-		if err := r.setOptions(options.DryRun, options.FieldManager, options.FieldValidation); err != nil {
-			return err
-		}
-		d, err := r.kind.decode(body)
-		if err != nil {
-			return err
-		}
-		old, err := r.stored()
-		if err != nil {
-			return err
-		}
-		if old == nil && !r.kind.createOnUpdate {
-			return r.notFound()
-		}
-		if uid := d.meta.UID; uid != "" && (old == nil || uid != old.meta.UID) {
-			return r.conflict("the uid %s is not that of the stored object", uid)
-		}
-		r.trackUpdate(d, old)
-		updated, err := r.replace(d, old)
-		if err != nil {
-			return err
-		}
-		return answer(updated, body, body.GetObjectKind().GroupVersionKind())
-	})
+	old, err := r.stored()
+	if err != nil {
+		return nil, err
+	}
+	if old == nil && !r.kind.createOnUpdate {
+		return nil, r.notFound()
+	}
+	if uid := d.meta.UID; uid != "" && (old == nil || uid != old.meta.UID) {
+		return nil, r.conflict("the uid %s is not that of the stored object", uid)
+	}
+	r.trackUpdate(d, old)
+	return r.replace(d, old)
 }
 
 func (r *request) conflict(format string, args ...any) error {
-	return apierrors.NewConflict(r.kind.resource.GroupResource(), r.key.Name, fmt.Errorf(format, args...))
+	return apierrors.NewConflict(r.kind.Resource.GroupResource(), r.key.Name, fmt.Errorf(format, args...))
 }
 
 // replace is the common end of update, patch and apply. A nil old means that d is to be created.
@@ -97,8 +76,8 @@ func (r *request) checkResourceVersion(d *draft, old *Object) error {
 	case version == old.meta.ResourceVersion:
 	case version != "" && version != "0":
 		return r.conflict("the object has been modified; please apply your changes to the latest version and try again")
-	case !r.kind.builtin || r.kind.versionRequired:
-		return apierrors.NewInvalid(r.kind.gvk.GroupKind(), r.key.Name, field.ErrorList{
+	case !r.kind.Builtin || r.kind.versionRequired:
+		return apierrors.NewInvalid(r.kind.GVK.GroupKind(), r.key.Name, field.ErrorList{
 			field.Invalid(field.NewPath("metadata", "resourceVersion"), version, "must be specified for an update"),
 		})
 	}
@@ -111,7 +90,7 @@ func (r *request) prepareUpdate(d *draft, old *Object) *draft {
 	k, before := r.kind, old.draft()
 	d.dropDuplicateOwners()
 	d.meta.Generation = old.meta.Generation
-	if r.subresource != "" {
+	if r.subresource == "status" {
 		d = prepareStatusUpdate(d, before)
 	} else {
 		if k.hasStatus {
@@ -141,7 +120,7 @@ func prepareStatusUpdate(d, before *draft) *draft {
 	kept := before.meta
 	before.setStatus(d.body)
 	before.meta.ManagedFields = d.meta.ManagedFields
-	if d.kind.builtin {
+	if d.kind.Builtin {
 		before.meta = d.meta
 	}
 	for _, name := range d.kind.statusIgnores {

@@ -21,14 +21,14 @@ import (
 // invalid returns an Invalid error for the given faults and those that every write is checked for.
 func (r *request) invalid(d *draft, errs field.ErrorList) error {
 	k, path := r.kind, field.NewPath("metadata")
-	errs = append(errs, validation.ValidateObjectMetaAccessor(&d.meta, k.namespaced, k.validName, path)...)
-	errs = append(errs, k.schema.validate(d, r.subresource != "")...)
+	errs = append(errs, validation.ValidateObjectMetaAccessor(&d.meta, k.Namespaced, k.validName, path)...)
+	errs = append(errs, k.schema.validate(d, r.subresource == "status")...)
 	if k.validate != nil {
 		errs = append(errs, k.validate(d)...)
 	}
 	for _, finalizer := range d.meta.Finalizers {
 		standard := finalizer == "kubernetes" || finalizer == metav1.FinalizerOrphanDependents || finalizer == metav1.FinalizerDeleteDependents
-		if k.builtin && k.qualifiedFinalizers() && !standard && !strings.Contains(finalizer, "/") {
+		if k.Builtin && k.qualifiedFinalizers() && !standard && !strings.Contains(finalizer, "/") {
 			errs = append(errs, field.Invalid(path.Child("finalizers"), finalizer, "name is neither a standard finalizer name nor is it fully qualified"))
 		}
 	}
@@ -37,11 +37,11 @@ func (r *request) invalid(d *draft, errs field.ErrorList) error {
 	}
 	// Some were found in map order, and the message must not vary.
 	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
-	return apierrors.NewInvalid(k.gvk.GroupKind(), d.meta.Name, errs)
+	return apierrors.NewInvalid(k.GVK.GroupKind(), d.meta.Name, errs)
 }
 
-func (k *kind) qualifiedFinalizers() bool {
-	return k.gvk.Group == "" || k.gvk.Group == "apps" || k.gvk.Group == "batch"
+func (k *Kind) qualifiedFinalizers() bool {
+	return k.GVK.Group == "" || k.GVK.Group == "apps" || k.GVK.Group == "batch"
 }
 
 func nameIsPathSegment(name string, prefix bool) []string {
@@ -80,7 +80,7 @@ func (s *strategy) validateImmutable(d *draft, old *Object) field.ErrorList {
 		check(s.lockable)
 	}
 	if s.frozen != nil {
-		before, after := must(old.typed()), must(d.typed())
+		before, after := must(old.Typed()), must(d.typed())
 		if path := s.frozen(before.DeepCopyObject(), after); path != "" {
 			errs = append(errs, field.Forbidden(field.NewPath(path), "field is immutable"))
 		}

@@ -11,7 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
-	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 // standInCache records indexes and event handlers, and holds no objects.
@@ -25,7 +25,7 @@ func (c standInCache) IndexField(_ context.Context, obj client.Object, field str
 	if err != nil {
 		return err
 	}
-	index := apiserver.Index{Kind: gvk, Form: apiserver.FormOf(obj), Field: field}
+	index := transport.Index{Kind: gvk, Form: transport.FormOf(obj), Field: field}
 	if c.w.indexes[index] != nil {
 		return fmt.Errorf("indexer conflict: %s already has the index %s", gvk.Kind, field)
 	}
@@ -43,7 +43,7 @@ func (c standInCache) servedKind(obj client.Object) (schema.GroupVersionKind, er
 // GetInformer puts off its error until a handler is added: a source would retry it for two minutes.
 func (c standInCache) GetInformer(_ context.Context, obj client.Object, _ ...cache.InformerGetOption) (cache.Informer, error) {
 	gvk, err := c.servedKind(obj)
-	return informer{w: c.w, watch: watch{gvk: gvk, form: apiserver.FormOf(obj)}, err: err}, nil
+	return informer{w: c.w, watch: watch{gvk: gvk, form: transport.FormOf(obj)}, err: err}, nil
 }
 
 func (c standInCache) GetInformerForKind(_ context.Context, gvk schema.GroupVersionKind, _ ...cache.InformerGetOption) (cache.Informer, error) {

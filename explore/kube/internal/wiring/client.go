@@ -9,12 +9,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
-	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 // route makes a call on the client of the reconcile, handler or webhook that is running.
-func (w *Wiring) route(ctx context.Context, call func(*apiserver.Client) error) error {
-	c, _ := ctx.Value(clientKey{}).(*apiserver.Client)
+func (w *Wiring) route(ctx context.Context, call func(*transport.Client) error) error {
+	c, _ := ctx.Value(clientKey{}).(*transport.Client)
 	if c == nil {
 		c = w.current.Load()
 	}
@@ -26,50 +26,50 @@ func (w *Wiring) route(ctx context.Context, call func(*apiserver.Client) error) 
 
 type routedReader struct {
 	w      *Wiring
-	reader func(*apiserver.Client) client.Reader
+	reader func(*transport.Client) client.Reader
 }
 
 func (r routedReader) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
-	return r.w.route(ctx, func(c *apiserver.Client) error { return r.reader(c).Get(ctx, key, obj, opts...) })
+	return r.w.route(ctx, func(c *transport.Client) error { return r.reader(c).Get(ctx, key, obj, opts...) })
 }
 
 func (r routedReader) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
-	return r.w.route(ctx, func(c *apiserver.Client) error { return r.reader(c).List(ctx, list, opts...) })
+	return r.w.route(ctx, func(c *transport.Client) error { return r.reader(c).List(ctx, list, opts...) })
 }
 
 // routedClient is the one client that a reconciler keeps from setup on.
 type routedClient struct{ w *Wiring }
 
 func (r routedClient) Get(ctx context.Context, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
-	return r.w.route(ctx, func(c *apiserver.Client) error { return c.Get(ctx, key, obj, opts...) })
+	return r.w.route(ctx, func(c *transport.Client) error { return c.Get(ctx, key, obj, opts...) })
 }
 
 func (r routedClient) List(ctx context.Context, list client.ObjectList, opts ...client.ListOption) error {
-	return r.w.route(ctx, func(c *apiserver.Client) error { return c.List(ctx, list, opts...) })
+	return r.w.route(ctx, func(c *transport.Client) error { return c.List(ctx, list, opts...) })
 }
 
 func (r routedClient) Create(ctx context.Context, obj client.Object, opts ...client.CreateOption) error {
-	return r.w.route(ctx, func(c *apiserver.Client) error { return c.Create(ctx, obj, opts...) })
+	return r.w.route(ctx, func(c *transport.Client) error { return c.Create(ctx, obj, opts...) })
 }
 
 func (r routedClient) Update(ctx context.Context, obj client.Object, opts ...client.UpdateOption) error {
-	return r.w.route(ctx, func(c *apiserver.Client) error { return c.Update(ctx, obj, opts...) })
+	return r.w.route(ctx, func(c *transport.Client) error { return c.Update(ctx, obj, opts...) })
 }
 
 func (r routedClient) Patch(ctx context.Context, obj client.Object, patch client.Patch, opts ...client.PatchOption) error {
-	return r.w.route(ctx, func(c *apiserver.Client) error { return c.Patch(ctx, obj, patch, opts...) })
+	return r.w.route(ctx, func(c *transport.Client) error { return c.Patch(ctx, obj, patch, opts...) })
 }
 
 func (r routedClient) Apply(ctx context.Context, obj runtime.ApplyConfiguration, opts ...client.ApplyOption) error {
-	return r.w.route(ctx, func(c *apiserver.Client) error { return c.Apply(ctx, obj, opts...) })
+	return r.w.route(ctx, func(c *transport.Client) error { return c.Apply(ctx, obj, opts...) })
 }
 
 func (r routedClient) Delete(ctx context.Context, obj client.Object, opts ...client.DeleteOption) error {
-	return r.w.route(ctx, func(c *apiserver.Client) error { return c.Delete(ctx, obj, opts...) })
+	return r.w.route(ctx, func(c *transport.Client) error { return c.Delete(ctx, obj, opts...) })
 }
 
 func (r routedClient) DeleteAllOf(ctx context.Context, obj client.Object, opts ...client.DeleteAllOfOption) error {
-	return r.w.route(ctx, func(c *apiserver.Client) error { return c.DeleteAllOf(ctx, obj, opts...) })
+	return r.w.route(ctx, func(c *transport.Client) error { return c.DeleteAllOf(ctx, obj, opts...) })
 }
 
 func (r routedClient) Status() client.SubResourceWriter { return r.SubResource("status") }
@@ -95,7 +95,7 @@ type routedSubresource struct {
 }
 
 func (r routedSubresource) route(ctx context.Context, call func(client.SubResourceClient) error) error {
-	return r.w.route(ctx, func(c *apiserver.Client) error { return call(c.SubResource(r.name)) })
+	return r.w.route(ctx, func(c *transport.Client) error { return call(c.SubResource(r.name)) })
 }
 
 func (r routedSubresource) Get(ctx context.Context, obj, into client.Object, opts ...client.SubResourceGetOption) error {

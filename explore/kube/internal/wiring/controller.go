@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 const (
@@ -37,7 +37,7 @@ type controller struct {
 
 type watch struct {
 	gvk     schema.GroupVersionKind
-	form    apiserver.Form
+	form    transport.Form
 	handler toolscache.ResourceEventHandler
 }
 

@@ -20,7 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/conversion"
 
-	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 var errNotStartable = errors.New("the explorer runs the controllers itself: do not start the manager")
@@ -52,11 +52,11 @@ func (m *standInManager) GetControllerOptions() config.Controller {
 func (m *standInManager) GetClient() client.Client { return routedClient{m.w} }
 
 func (m *standInManager) GetAPIReader() client.Reader {
-	return routedReader{m.w, (*apiserver.Client).APIReader}
+	return routedReader{m.w, (*transport.Client).APIReader}
 }
 
 func (m *standInManager) GetCache() cache.Cache {
-	return standInCache{routedReader{m.w, (*apiserver.Client).CacheReader}}
+	return standInCache{routedReader{m.w, (*transport.Client).CacheReader}}
 }
 
 func (m *standInManager) GetFieldIndexer() client.FieldIndexer      { return m.GetCache() }

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 // webhookServer collects admission webhooks, to be called directly. It listens nowhere.
@@ -33,10 +34,10 @@ func (s *webhookServer) Register(path string, handler http.Handler) {
 		return
 	}
 	hook.LogConstructor = func(logr.Logger, *admission.Request) logr.Logger { return quiet }
-	s.byPath[path] = func(ctx context.Context, c *apiserver.Client, req admission.Request) admission.Response {
+	s.byPath[path] = transport.Webhook(func(ctx context.Context, c *transport.Client, req admission.Request) admission.Response {
 		defer s.w.current.Store(s.w.current.Swap(c))
 		return hook.Handle(withClient(ctx, c), req)
-	}
+	})
 }
 
 func (s *webhookServer) WebhookMux() *http.ServeMux      { return s.mux }

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 // Wiring holds the controllers of one run of a setup function. It serves one call of
@@ -24,12 +25,12 @@ type Wiring struct {
 	server      *apiserver.Server
 	controllers []*controller
 	ignored     []string
-	indexes     apiserver.Indexes
+	indexes     transport.Indexes
 	admission   *apiserver.Admission
 	stop        context.CancelFunc
 
 	// current gets the calls that come with no client in their context, such as a predicate's.
-	current atomic.Pointer[apiserver.Client]
+	current atomic.Pointer[transport.Client]
 	// warming is the controller whose sources are starting, and nil at any other time.
 	warming atomic.Pointer[controller]
 	refused atomic.Pointer[error]
@@ -54,7 +55,7 @@ type Enqueue struct {
 // New runs setup and captures what it registers. It must not be called in a synctest bubble.
 func New(server *apiserver.Server, setup func(manager.Manager) error) (*Wiring, error) {
 	ctx, cancel := context.WithCancel(log.IntoContext(context.Background(), quiet))
-	w := &Wiring{server: server, indexes: apiserver.Indexes{}, stop: cancel}
+	w := &Wiring{server: server, indexes: transport.Indexes{}, stop: cancel}
 	if err := w.setUp(ctx, setup); err != nil {
 		cancel()
 		return nil, err
@@ -115,14 +116,14 @@ func (w *Wiring) refuse(format string, args ...any) error {
 }
 
 // Client returns a client for the session, with the indexes and webhooks that setup registered.
-func (w *Wiring) Client(session apiserver.Session) *apiserver.Client {
+func (w *Wiring) Client(session transport.Session) *transport.Client {
 	session.Indexes, session.Admission = w.indexes, w.admission
-	return w.server.Client(session)
+	return transport.NewClient(w.server, session)
 }
 
 // Reconcile runs a controller's reconciler, with the manager's client leading to c.
 // A panic is not recovered.
-func (w *Wiring) Reconcile(ctx context.Context, c *apiserver.Client, controller int, req reconcile.Request) (reconcile.Result, error) {
+func (w *Wiring) Reconcile(ctx context.Context, c *transport.Client, controller int, req reconcile.Request) (reconcile.Result, error) {
 	defer w.current.Store(w.current.Swap(c))
 	result, err := w.controllers[controller].reconciler.Reconcile(withClient(ctx, c), req)
 	return result, cmp.Or(w.Err(), err)
@@ -130,7 +131,7 @@ func (w *Wiring) Reconcile(ctx context.Context, c *apiserver.Client, controller 
 
 // Enqueued gives a change to a controller's predicates and handlers, whose reads go to c, and
 // returns the distinct requests that they add, sorted. Old is nil for a creation, new for a deletion.
-func (w *Wiring) Enqueued(c *apiserver.Client, controller int, old, new *apiserver.Object) ([]Enqueue, error) {
+func (w *Wiring) Enqueued(c *transport.Client, controller int, old, new *apiserver.Object) ([]Enqueue, error) {
 	defer w.current.Store(w.current.Swap(c))
 	target := w.controllers[controller]
 	target.queue.added = nil
@@ -156,7 +157,7 @@ func (w watch) deliver(old, new *apiserver.Object) error {
 			continue
 		}
 		var err error
-		if seen[i], err = o.As(w.form); err != nil {
+		if seen[i], err = transport.As(o, w.form); err != nil {
 			return err
 		}
 		if stored := seen[i].GetObjectKind().GroupVersionKind(); stored != w.gvk {
@@ -178,7 +179,7 @@ type clientKey struct{}
 
 // withClient also gives ctx a logger if it has none: controller-runtime's default one keeps every
 // logger derived from it, and prints a warning after 30 s.
-func withClient(ctx context.Context, c *apiserver.Client) context.Context {
+func withClient(ctx context.Context, c *transport.Client) context.Context {
 	if _, err := logr.FromContext(ctx); err != nil {
 		ctx = log.IntoContext(ctx, quiet)
 	}

@@ -29,6 +29,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 	"github.com/kcfgtool/kcfgtool/explore/kube/internal/wiring"
 )
 
@@ -43,7 +44,7 @@ func request(name string) ctrl.Request {
 type fixture struct {
 	*wiring.Wiring
 	t       testing.TB
-	client  *apiserver.Client
+	client  *transport.Client
 	changes [][2]*apiserver.Object
 }
 
@@ -53,9 +54,9 @@ func wire(t testing.TB, setup func(ctrl.Manager) error) *fixture {
 	w, err := wiring.New(server, setup)
 	require.NoError(t, err)
 	t.Cleanup(w.Close)
-	f, store := &fixture{Wiring: w, t: t}, apiserver.NewMemory()
+	f, store := &fixture{Wiring: w, t: t}, transport.NewMemory()
 	store.OnChange = func(old, new *apiserver.Object) { f.changes = append(f.changes, [2]*apiserver.Object{old, new}) }
-	f.client = w.Client(apiserver.Session{Store: store})
+	f.client = w.Client(transport.Session{Store: store})
 	return f
 }
 
@@ -240,11 +241,11 @@ func Example() {
 	})
 	defer w.Close()
 
-	store := apiserver.NewMemory()
+	store := transport.NewMemory()
 	store.OnChange = func(old, new *apiserver.Object) {
-		added, _ := w.Enqueued(w.Client(apiserver.Session{Store: store}), 0, old, new)
+		added, _ := w.Enqueued(w.Client(transport.Session{Store: store}), 0, old, new)
 		fmt.Println(w.Controllers()[0].Name, added[0].Request)
 	}
-	_ = w.Client(apiserver.Session{Store: store}).Create(context.Background(), &corev1.ConfigMap{ObjectMeta: named("settings")})
+	_ = w.Client(transport.Session{Store: store}).Create(context.Background(), &corev1.ConfigMap{ObjectMeta: named("settings")})
 	// Output: configmap ns/settings
 }
