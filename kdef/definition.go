@@ -1,6 +1,11 @@
 package kdef
 
-import "github.com/kcfgtool/kcfgtool/term"
+import (
+	"iter"
+	"maps"
+
+	"github.com/kcfgtool/kcfgtool/term"
+)
 
 // Definition is a compiled K definition. It may be read concurrently.
 type Definition struct {
@@ -10,6 +15,8 @@ type Definition struct {
 	rewritten   map[string]bool // labels that head an anywhere or macro rule
 	collections map[string]term.Collection
 	lemmas      []Lemma
+	assumed     []string // labels that the user says are total
+	notKEVM     bool
 }
 
 // Production declares a label.
@@ -21,6 +28,7 @@ type Production struct {
 	Args   []term.Sort
 	// Attrs holds the attributes whose values are text.
 	Attrs map[string]string
+	facts Label
 }
 
 // Item is a piece of a production's syntax: an argument of a sort, or else text.
@@ -53,6 +61,9 @@ func (d *Definition) Production(label string) *Production {
 	return d.productions[label]
 }
 
+// Productions returns the declarations of all labels, in no fixed order.
+func (d *Definition) Productions() iter.Seq[*Production] { return maps.Values(d.clone().productions) }
+
 // Lemmas returns the definition's smt-lemma rules.
 func (d *Definition) Lemmas() []Lemma {
 	if d == nil {
@@ -61,18 +72,15 @@ func (d *Definition) Lemmas() []Lemma {
 	return d.lemmas
 }
 
-// IsConstructor reports whether a label is known to be injective and distinct
-// from every other constructor.
-func (d *Definition) IsConstructor(label string) bool {
-	p := d.Production(label)
-	return p != nil && !d.rewritten[label] && !p.Has(
-		"function", "anywhere", "macro", "macro-rec", "alias", "alias-rec", "overload", "assoc", "comm", "idem", "mlOp")
-}
+// IsLoaded reports whether the definition was read from a compiled.json.
+func (d *Definition) IsLoaded() bool { return d != nil && d.productions != nil }
 
-// IsTotal reports whether the definition makes a label defined on all arguments.
-func (d *Definition) IsTotal(label string) bool {
-	p := d.Production(label)
-	return p != nil && (!p.Has("function") || p.Has("total", "functional"))
+func (d *Definition) clone() *Definition {
+	if d == nil {
+		return &Definition{}
+	}
+	other := *d
+	return &other
 }
 
 // Collection returns the collection whose unit, element or concatenation has the label.

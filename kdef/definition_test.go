@@ -49,7 +49,8 @@ func TestSortsWithoutADefinition(t *testing.T) {
 		"K":             sketch.Term("seq(a, b)"),
 		"Bytes":         term.Apply("_+Bytes__BYTES-HOOKED_Bytes_Bytes_Bytes", x, x),
 		"EndStatusCode": term.Apply("EVMC_SUCCESS_NETWORK_EndStatusCode"),
-		"":              term.Apply("CANCUN_EVM"),
+		"Schedule":      term.Apply("CANCUN_EVM"),
+		"":              term.Apply("chop", x, x),
 	} {
 		assert.Equal(t, want, d.SortOf(example), example.Name())
 	}

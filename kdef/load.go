@@ -56,6 +56,9 @@ func Parse(data []byte) (*Definition, error) {
 			}
 		}
 	}
+	for _, p := range d.productions {
+		p.facts = d.factsOf(p)
+	}
 	return d, nil
 }
 

@@ -10,25 +10,6 @@ import (
 // builtinSorts are the sorts of K's own values. Nothing is a subsort of them.
 var builtinSorts = []term.Sort{term.SortInt, term.SortBool, "Bytes", "String", "Float", "Map", "Set", "List"}
 
-// builtinLabels gives the sorts of the builtin labels that do not spell theirs.
-var builtinLabels = labelsBySort(map[term.Sort]string{
-	term.SortInt: "_+Int_ _-Int_ _*Int_ _/Int_ _%Int_ _divInt_ _modInt_ _^Int_ _^%Int__ " +
-		"_&Int_ _|Int_ _xorInt_ ~Int_ _<<Int_ _>>Int_ sizeMap sizeList",
-	term.SortBool: "_<Int_ _<=Int_ _>Int_ _>=Int_ _==Int_ _=/=Int_ _==K_ _=/=K_ _==Bool_ _=/=Bool_ notBool_ " +
-		"_andBool_ _andThenBool_ _orBool_ _orElseBool_ _xorBool_ _impliesBool_ Set:in",
-	"Map": "Map:update",
-})
-
-func labelsBySort(labels map[term.Sort]string) map[string]term.Sort {
-	sorts := map[string]term.Sort{}
-	for sort, names := range labels {
-		for _, name := range strings.Fields(names) {
-			sorts[name] = sort
-		}
-	}
-	return sorts
-}
-
 // SortOf returns the sort of a term, or "" if it is not known.
 func (d *Definition) SortOf(t *term.Term) term.Sort {
 	switch {
@@ -42,8 +23,11 @@ func (d *Definition) SortOf(t *term.Term) term.Sort {
 	if p := d.Production(t.Name()); p != nil {
 		return p.instantiate(p.Sort, t.Params())
 	}
-	if sort, ok := builtinLabels[t.Name()]; ok {
-		return sort
+	if label, ok := d.LabelOf(t); ok {
+		return label.Sort
+	}
+	if sort, ok := strings.CutPrefix(t.Name(), "project:"); ok && len(t.Args()) == 1 && slices.Contains(builtinSorts, term.Sort(sort)) {
+		return term.Sort(sort)
 	}
 	if c, ok := term.StandardCollection(t.Name()); ok {
 		return c.Sort
@@ -89,18 +73,28 @@ func spelledSort(label string, arity int) term.Sort {
 }
 
 // ArgSort returns the declared sort of a label's argument, or "".
-func (d *Definition) ArgSort(label string, i int) term.Sort {
-	if p := d.Production(label); p != nil && i < len(p.Args) {
-		return p.instantiate(p.Args[i], nil)
+func (d *Definition) ArgSort(name string, i int) term.Sort {
+	if label, _ := d.Label(name); i < len(label.Args) {
+		return label.Args[i]
 	}
 	return ""
+}
+
+func (d *Definition) directlyAbove(sort term.Sort) []term.Sort {
+	switch {
+	case d.IsLoaded():
+		return d.supersorts[sort]
+	case d.knowsKEVM():
+		return kevmSupersorts[sort]
+	}
+	return nil
 }
 
 // above returns a sort and its known supersorts, nearest first.
 func (d *Definition) above(sort term.Sort) []term.Sort {
 	sorts := []term.Sort{sort}
-	for i := 0; d != nil && i < len(sorts); i++ {
-		for _, super := range d.supersorts[sorts[i]] {
+	for i := 0; i < len(sorts); i++ {
+		for _, super := range d.directlyAbove(sorts[i]) {
 			if super != term.SortKItem && super != term.SortK && !slices.Contains(sorts, super) {
 				sorts = append(sorts, super)
 			}
