@@ -16,7 +16,8 @@ type Definition struct {
 	collections map[string]term.Collection
 	lemmas      []Lemma
 	assumed     []string // labels that the user says are total
-	notKEVM     bool
+
+	otherCells, otherLanguage bool // than KEVM's
 }
 
 // Production declares a label.

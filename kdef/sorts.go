@@ -84,7 +84,7 @@ func (d *Definition) directlyAbove(sort term.Sort) []term.Sort {
 	switch {
 	case d.IsLoaded():
 		return d.supersorts[sort]
-	case d.knowsKEVM():
+	case d == nil || !d.otherLanguage:
 		return kevmSupersorts[sort]
 	}
 	return nil
@@ -131,6 +131,9 @@ func (d *Definition) Excludes(sort term.Sort, value *term.Term) bool {
 	own := d.SortOf(value)
 	if sort == "" || own == "" || value.IsCell() || d.Join(own, sort) == sort {
 		return false
+	}
+	if own == term.SortKItem && !d.IsLoaded() && value.Kind() == term.KApply && !d.IsConstructor(value.Name()) {
+		return false // a lookup, which may find a value of any sort
 	}
 	return d != nil && d.supersorts[own] != nil || slices.Contains(builtinSorts, sort) || own == term.SortK
 }

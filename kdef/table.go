@@ -46,24 +46,23 @@ func readTable(text string) map[string]Label {
 
 // For returns the definition to use on the proof that has a configuration. KEVM's
 // labels have plain names, such as abs and <output>, which mean something else in
-// another language. So they are dropped for a configuration that K generated
-// without an <evm> cell.
+// another language. So without a <kevm> cell the sorts of KEVM's cells do not hold,
+// and if K generated the configuration, nothing of KEVM's does.
 func (d *Definition) For(config *term.Term) *Definition {
 	has := func(cell string) bool { return len(term.CTerm{Config: config}.Cells(cell)) > 0 }
-	if !has("<generatedCounter>") || has("<evm>") {
+	if has("<kevm>") {
 		return d
 	}
 	other := d.clone()
-	other.notKEVM = true
+	other.otherCells, other.otherLanguage = true, has("<generatedCounter>")
 	return other
 }
 
-func (d *Definition) knowsKEVM() bool { return d == nil || !d.notKEVM }
-
 func (d *Definition) fromTables(name string) (Label, bool) {
 	label, ok := kLabels()[name]
-	if !ok && d.knowsKEVM() {
-		label, ok = kevmLabels()[name]
+	if ok || d != nil && (d.otherLanguage || d.otherCells && strings.HasPrefix(name, "<")) {
+		return label, ok
 	}
+	label, ok = kevmLabels()[name]
 	return label, ok
 }

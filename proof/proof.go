@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/term"
 )
 
 // Proof is a graph with what a prover recorded about it.
@@ -98,4 +99,12 @@ func (p *Proof) DependenciesExcept(skip func(id string) bool) []*Proof {
 	}
 	visit(p)
 	return slices.Clip(order[:len(order)-1])
+}
+
+// InitialConfig returns the configuration of the init node, or #Top if there is none.
+func (p *Proof) InitialConfig() *term.Term {
+	if p == nil || p.Graph == nil || p.Graph.Node(p.Init) == nil {
+		return term.Top
+	}
+	return p.Graph.Node(p.Init).Config
 }

@@ -71,7 +71,7 @@ func (m *merger) guardCases(makesNodes bool) (obstacles map[int]string) {
 // rule that out both as it was and as it is spelled, or the two would differ there.
 func (m *merger) whyUnsafe(g guarded, context, original, spelled []*term.Term) string {
 	const longest = 80
-	if h := g.hazard; h != nil && m.Prover.Definition() != nil && !smt.IsLogical(h) && m.Prover.Definition().Production(h.Name()) == nil {
+	if h := g.hazard; h != nil && m.Prover.Definition().IsLoaded() && !smt.IsLogical(h) && m.Prover.Definition().Production(h.Name()) == nil {
 		return fmt.Sprintf("%s would go under a guard, and the definition does not declare it", h.Brief(longest))
 	}
 	if g.hazard != nil {

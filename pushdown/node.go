@@ -64,10 +64,10 @@ func (m *merger) antiUnify() bool {
 	m.config = m.Prover.Normalizer().AntiUnify(configs, func(values []*term.Term, sort term.Sort) *term.Term {
 		tuple := m.tuple(values)
 		if known[tuple] == nil {
-			if sort == "" || sort == term.SortKItem && m.Prover.Definition() == nil {
+			if sort == "" || sort == term.SortKItem && !m.Prover.Definition().IsLoaded() {
 				sort = cmp.Or(sortsInCover[tuple], sort)
 			}
-			if sort == "" && m.Prover.Definition() != nil {
+			if sort == "" && m.Prover.Definition().IsLoaded() {
 				sort = term.SortK
 			}
 			known[tuple] = m.fresh(sort)

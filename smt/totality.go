@@ -30,7 +30,7 @@ func TotalityOf(definition *kdef.Definition, t *term.Term) Totality {
 	switch {
 	case isCollection || definition.IsTotal(t.Name()):
 		return Total
-	case definition == nil:
+	case !definition.IsLoaded():
 		return AssumedTotal
 	}
 	return Partial

@@ -34,7 +34,7 @@ func Run(ctx context.Context, p *proof.Proof, options verify.Options, rewrites .
 	if p.Graph == nil {
 		return &Result{Proof: p, Verification: &verify.Result{Verdict: smt.Proved}}, nil
 	}
-	prover := smt.NewProver(ctx, options.Solver, options.Definition)
+	prover := smt.NewProver(ctx, options.Solver, options.Definition.For(p.InitialConfig()))
 	defer prover.Close()
 	held := map[kcfg.NodeID]string{}
 	for {

@@ -22,7 +22,7 @@ func Check(ctx context.Context, p *proof.Proof, options Options) (*Result, error
 	if err := p.Validate(); err != nil {
 		return nil, err
 	}
-	prover := smt.NewProver(ctx, options.Solver, options.Definition)
+	prover := smt.NewProver(ctx, options.Solver, options.Definition.For(p.InitialConfig()))
 	defer prover.Close()
 	l, trusted := newLedger(prover, options.EmitSMT), map[string]int{}
 	for i, q := range append([]*proof.Proof{p}, p.Dependencies()...) {

@@ -28,7 +28,7 @@ type Options struct {
 // An error means that no verdict was reached: a proof is malformed, ctx is done,
 // or Z3 is needed and missing.
 func Equivalent(ctx context.Context, before, after *proof.Proof, options Options) (*Result, error) {
-	prover := smt.NewProver(ctx, options.Solver, options.Definition)
+	prover := smt.NewProver(ctx, options.Solver, options.Definition.For(before.InitialConfig()))
 	defer prover.Close()
 	if err := before.Validate(); err != nil {
 		return nil, fmt.Errorf("the earlier proof: %w", err)
