@@ -51,10 +51,11 @@ func (d *Definition) factsOf(p *Production) Label {
 		label.Args = append(label.Args, p.instantiate(arg, nil))
 	}
 	switch {
-	case p.Has("function") && !p.Has("total", "functional"):
+	case p.Has("function") && !p.Has("total", "functional"), p.Has("mlOp"):
 		label.Kind = Partial
-	case d.rewritten[p.Label] ||
-		p.Has("function", "anywhere", "macro", "macro-rec", "alias", "alias-rec", "overload", "assoc", "comm", "idem", "mlOp"):
+	case d.rewritten[p.Label],
+		p.Has("klabel") && !p.Has("symbol"), // how K wrote an overload before version 7
+		p.Has("function", "anywhere", "macro", "macro-rec", "alias", "alias-rec", "overload", "assoc", "comm", "idem"):
 		label.Kind = Total
 	}
 	return label

@@ -95,7 +95,9 @@ func TestMergedNodesOfTheCases(t *testing.T) {
 		"merge_cellmap_order":  {"balance", "MERGED_1", "Int", ""},
 	} {
 		p := loadCase(t, name)
-		_, merged := mergedNode(push(t, p, onPC).Proof.Graph)
+		options := onPC
+		options.Definition = options.Definition.AssumeTotal("a", "b", "c")
+		_, merged := mergedNode(push(t, p, options).Proof.Graph)
 		require.NotNil(t, merged, name)
 		assert.Equal(t, sketch.Term(want.content), merged.Cells("<" + want.cell + ">")[0].Args()[0], name)
 		var fresh term.Vars

@@ -71,8 +71,8 @@ func (m *merger) guardCases(makesNodes bool) (obstacles map[int]string) {
 // rule that out both as it was and as it is spelled, or the two would differ there.
 func (m *merger) whyUnsafe(g guarded, context, original, spelled []*term.Term) string {
 	const longest = 80
-	if h := g.hazard; h != nil && m.Prover.Definition().IsLoaded() && !smt.IsLogical(h) && m.Prover.Definition().Production(h.Name()) == nil {
-		return fmt.Sprintf("%s would go under a guard, and the definition does not declare it", h.Brief(longest))
+	if h := g.hazard; h != nil && smt.Advice(m.Prover.Definition(), h) != "" {
+		return fmt.Sprintf("%s would go under a guard, where it may be undefined (%s)", h.Brief(longest), smt.Advice(m.Prover.Definition(), h))
 	}
 	if g.hazard != nil {
 		return fmt.Sprintf("%s would go under a guard, where it may be undefined", g.hazard.Brief(longest))

@@ -116,7 +116,9 @@ func TestADefinitionOpensConstructorsAndClosesPartialFunctions(t *testing.T) {
 	}
 	content, _ := merge(defined, "unwrap(some(Y))", "2")
 	assert.Nil(t, content)
-	content, assumed := merge(onPC, "unwrap(some(Y))", "2")
+	assuming := onPC
+	assuming.Definition = assuming.Definition.AssumeTotal("some", "unwrap")
+	content, assumed := merge(assuming, "unwrap(some(Y))", "2")
 	assert.Equal(t, term.Var("MERGED_1", ""), content)
 	assert.Equal(t, []string{"some", "unwrap"}, assumed)
 }

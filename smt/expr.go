@@ -13,6 +13,8 @@ type expr struct {
 	domain string
 	// opaque is set if a model could give the term a value that K does not.
 	opaque bool
+	// opaqueDomain is set if a model could also be wrong about whether it has one.
+	opaqueDomain bool
 }
 
 func application(name string, args []string) string {
@@ -33,6 +35,7 @@ func derived(result sort, args []expr) expr {
 	e := expr{sort: result}
 	for _, arg := range args {
 		e.domain, e.opaque = both(e.domain, arg.domain), e.opaque || arg.opaque
+		e.opaqueDomain = e.opaqueDomain || arg.opaqueDomain
 	}
 	return e
 }
@@ -50,6 +53,18 @@ func both(a, b string) string {
 		return cmp.Or(a, b)
 	}
 	return "(and " + a + " " + b + ")"
+}
+
+// within narrows the domain to where a condition holds.
+func (e expr) within(condition expr) expr {
+	e.domain = both(e.domain, condition.text)
+	e.opaque, e.opaqueDomain = e.opaque || condition.opaque, e.opaqueDomain || condition.opaque
+	return e
+}
+
+// ceil is the predicate that the term has a value.
+func (e expr) ceil() expr {
+	return expr{text: cmp.Or(e.domain, "true"), sort: sortBool, opaque: e.opaqueDomain}
 }
 
 // as converts between K and the sorts that it includes.
@@ -81,6 +96,6 @@ func equals(a, b expr) expr {
 	case e.domain != "":
 		e.text = both(e.domain, e.text)
 	}
-	e.domain = ""
+	e.domain, e.opaqueDomain = "", false
 	return e
 }

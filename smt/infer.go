@@ -53,6 +53,9 @@ func (s *script) expect(t *term.Term, want sort) {
 		s.expect(t.Args()[2], want)
 	case t.Kind() == term.KVariable || t.Kind() == term.KApply:
 		id := s.symbolOf(t)
+		if label, ok := s.definition.LabelOf(t); ok && label.Sort != "" && sortOf(label.Sort) == sortK {
+			id = symbol{of: t} // that one lookup gives an Int says nothing of the others
+		}
 		if have, ok := s.sorts[id]; ok && have != want {
 			s.err = fmt.Errorf("%.80q is used both as Int and as Bool", t.Name())
 		}

@@ -11,7 +11,9 @@ import (
 // of. Instances keep a query free of quantifiers, and so quick and repeatable.
 func (p *Prover) lemmaInstances(preds []*term.Term) (instances []*term.Term, names []string) {
 	for _, lemma := range p.definition.Lemmas() {
-		claim := term.Implies(term.Holds(lemma.Requires), Equal(lemma.Left, lemma.Right))
+		// A lemma speaks only of where its sides have values.
+		applies := term.And(term.Holds(lemma.Requires), term.Ceil(lemma.Left), term.Ceil(lemma.Right))
+		claim := term.Implies(applies, Equal(lemma.Left, lemma.Right))
 		trigger := p.trigger(lemma, term.FreeVars(claim))
 		if trigger == nil {
 			continue
@@ -40,7 +42,7 @@ func (p *Prover) trigger(lemma kdef.Lemma, vars term.Vars) *term.Term {
 	return trigger
 }
 
-// matchSorted matches only where each variable gets a defined value of its own sort.
+// matchSorted matches only where each variable gets a value of its own sort.
 func (p *Prover) matchSorted(pattern, t *term.Term) (term.Subst, bool) {
 	if !pattern.SameHead(t) {
 		return nil, false
@@ -48,6 +50,6 @@ func (p *Prover) matchSorted(pattern, t *term.Term) (term.Subst, bool) {
 	subst, ok := term.Match(pattern, t)
 	return subst, ok && !slices.ContainsFunc(term.FreeVars(pattern), func(v *term.Term) bool {
 		value := subst[v.Name()]
-		return !p.isTotal(value) || v.Sort() != "" && p.definition.Join(p.definition.SortOf(value), v.Sort()) != v.Sort()
+		return v.Sort() != "" && p.definition.Join(p.definition.SortOf(value), v.Sort()) != v.Sort()
 	})
 }

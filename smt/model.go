@@ -1,6 +1,8 @@
 package smt
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kcfgtool/kcfgtool/term"
@@ -9,58 +11,90 @@ import (
 // refutation reads the model of a satisfied script, whose last predicate is the
 // negated goal. The model counts only if nothing that bears on the goal is opaque.
 func (p *Prover) refutation(z3 *process, s *script, preds []*term.Term, opaque []bool) (Result, error) {
-	bearing, vars := bearingOnLast(preds)
-	for _, i := range bearing {
-		if opaque[i] {
+	groups := independent(preds)
+	bearing := groups[slices.IndexFunc(groups, func(group []*term.Term) bool { return slices.Contains(group, preds[len(preds)-1]) })]
+	bears := term.SetOf(bearing)
+	for i, pred := range preds {
+		if opaque[i] && bears[pred] {
 			return Result{Reason: "Z3's counterexample leans on a symbol that it does not interpret"}, nil
 		}
 	}
+	names := namesIn(bearing)
+	variables := slices.DeleteFunc(slices.Clone(s.variables), func(v *term.Term) bool { return !names[v.Name()] })
+	values, err := p.values(z3, s, variables)
+	if err != nil {
+		return Result{}, err
+	}
 	model := map[string]string{}
-	for _, v := range s.variables {
-		if !vars.Has(v.Name()) {
-			continue
+	for i, v := range variables {
+		model[v.Name()] = "a value that is neither Int nor Bool"
+		if values[i] != nil {
+			model[v.Name()] = values[i].Name()
 		}
-		value, err := z3.ask(p.ctx, "(eval "+s.names[s.symbolOf(v)]+" :completion true)")
-		if err != nil {
-			return Result{}, err
-		}
-		model[v.Name()] = valueInK(value)
 	}
 	return Result{Verdict: Refuted, Model: model}, nil
 }
 
-// bearingOnLast returns the predicates that variables link to the last one, and those variables.
-func bearingOnLast(preds []*term.Term) ([]int, term.Vars) {
-	mentioning := map[string][]int{}
-	for i, pred := range preds {
-		for _, v := range term.FreeVars(pred) {
-			mentioning[v.Name()] = append(mentioning[v.Name()], i)
+// namesIn returns the names of the free variables, in time that is linear in their number.
+func namesIn(terms []*term.Term) map[string]bool {
+	names := map[string]bool{}
+	for _, t := range terms {
+		for _, v := range term.FreeVars(t) {
+			names[v.Name()] = true
 		}
 	}
-	var vars term.Vars
-	bearing, taken := []int{len(preds) - 1}, map[int]bool{len(preds) - 1: true}
-	for next := 0; next < len(bearing); next++ {
-		own := term.FreeVars(preds[bearing[next]])
-		vars = vars.Union(own)
-		for _, v := range own {
-			for _, i := range mentioning[v.Name()] {
-				if !taken[i] {
-					taken[i], bearing = true, append(bearing, i)
-				}
-			}
-			delete(mentioning, v.Name())
-		}
-	}
-	return bearing, vars
+	return names
 }
 
-func valueInK(value string) string {
-	words := strings.Fields(strings.NewReplacer("(", " ", ")", " ").Replace(value))
+// values asks for the variables' values in the model. One that is neither Int nor Bool is nil.
+func (p *Prover) values(z3 *process, s *script, variables []*term.Term) ([]*term.Term, error) {
+	if len(variables) == 0 {
+		return nil, nil
+	}
+	names := make([]string, len(variables))
+	for i, v := range variables {
+		names[i] = s.names[s.symbolOf(v)]
+	}
+	reply, err := z3.ask(p.ctx, "(get-value ("+strings.Join(names, " ")+"))")
+	if err != nil {
+		return nil, err
+	}
+	// The reply is ((s0 5) (s1 (- 3)) (s2 (int 7))).
+	var pairs [][]string
+	depth := 0
+	for _, word := range tokenize(reply) {
+		switch {
+		case word == "(":
+			if depth++; depth == 2 {
+				pairs = append(pairs, nil)
+			}
+		case word == ")":
+			depth--
+		case depth >= 2:
+			pairs[len(pairs)-1] = append(pairs[len(pairs)-1], word)
+		}
+	}
+	if !slices.EqualFunc(pairs, names, func(pair []string, name string) bool { return len(pair) > 1 && pair[0] == name }) {
+		return nil, fmt.Errorf("z3 answered %.200q", reply)
+	}
+	values := make([]*term.Term, len(pairs))
+	for i, pair := range pairs {
+		values[i] = valueInK(pair[1:])
+	}
+	return values, nil
+}
+
+func valueInK(words []string) *term.Term {
 	if len(words) > 1 && (words[0] == "int" || words[0] == "bool") {
 		words = words[1:]
 	}
-	if len(words) == 1 || len(words) == 2 && words[0] == "-" {
-		return strings.Join(words, "")
+	text := strings.Join(words, "")
+	if text == "true" || text == "false" {
+		return term.Token(text, term.SortBool)
 	}
-	return "a value that is neither Int nor Bool"
+	value := term.Token(text, term.SortInt)
+	if _, ok := intValue(value); !ok {
+		return nil
+	}
+	return value
 }

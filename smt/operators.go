@@ -1,6 +1,8 @@
 package smt
 
 import (
+	"slices"
+
 	"github.com/kcfgtool/kcfgtool/kdef"
 	"github.com/kcfgtool/kcfgtool/term"
 )
@@ -24,15 +26,24 @@ type operator struct {
 	args   []sort
 	result sort
 	// value is empty for an uninterpreted function.
-	value string
-	// domain says where the operator is defined: empty for everywhere.
-	domain string
+	value  string
+	domain bound
 }
 
-const (
-	nonZeroDivisor = "(distinct #2 0)"
-	unknownDomain  = "?"
+// bound says where an operator is defined: where one argument compares so with zero.
+type bound struct {
+	arg        int
+	comparison string
+}
 
+var (
+	everywhere     = bound{}
+	nonZeroDivisor = bound{1, "_=/=Int_"}
+	notNegative    = bound{1, "_>=Int_"}
+	unknownDomain  = bound{arg: -1}
+)
+
+const (
 	truncatedQuotient  = "(ite (>= #1 0) (div #1 #2) (- (div (- #1) #2)))"
 	truncatedRemainder = "(ite (>= #1 0) (mod #1 #2) (- (mod (- #1) #2)))"
 )
@@ -46,44 +57,44 @@ var (
 // operators holds K's operators on Int and Bool. Like every K symbol, each is
 // undefined if an argument is.
 var operators = map[string]operator{
-	"_+Int_":   {int2, sortInt, "(+ #1 #2)", ""},
-	"_-Int_":   {int2, sortInt, "(- #1 #2)", ""},
-	"_*Int_":   {int2, sortInt, "(* #1 #2)", ""},
+	"_+Int_":   {int2, sortInt, "(+ #1 #2)", everywhere},
+	"_-Int_":   {int2, sortInt, "(- #1 #2)", everywhere},
+	"_*Int_":   {int2, sortInt, "(* #1 #2)", everywhere},
 	"_/Int_":   {int2, sortInt, truncatedQuotient, nonZeroDivisor},
 	"_%Int_":   {int2, sortInt, truncatedRemainder, nonZeroDivisor},
 	"_divInt_": {int2, sortInt, "(div #1 #2)", nonZeroDivisor},
 	"_modInt_": {int2, sortInt, "(mod #1 #2)", nonZeroDivisor},
-	"_^Int_":   {int2, sortInt, "", "(>= #2 0)"},
+	"_^Int_":   {int2, sortInt, "", notNegative},
 	"_^%Int__": {[]sort{sortInt, sortInt, sortInt}, sortInt, "", unknownDomain},
-	"_<<Int_":  {int2, sortInt, "", "(>= #2 0)"},
-	"_>>Int_":  {int2, sortInt, "", "(>= #2 0)"},
-	"_&Int_":   {int2, sortInt, "", ""},
-	"_|Int_":   {int2, sortInt, "", ""},
-	"_xorInt_": {int2, sortInt, "", ""},
-	"~Int_":    {int1, sortInt, "", ""},
+	"_<<Int_":  {int2, sortInt, "", notNegative},
+	"_>>Int_":  {int2, sortInt, "", notNegative},
+	"_&Int_":   {int2, sortInt, "", everywhere},
+	"_|Int_":   {int2, sortInt, "", everywhere},
+	"_xorInt_": {int2, sortInt, "", everywhere},
+	"~Int_":    {int1, sortInt, "", everywhere},
 
-	"absInt(_)_INT-COMMON_Int_Int":         {int1, sortInt, "(abs #1)", ""},
-	"log2Int(_)_INT-COMMON_Int_Int":        {int1, sortInt, "", "(> #1 0)"},
-	"minInt(_,_)_INT-COMMON_Int_Int_Int":   {int2, sortInt, "(ite (< #1 #2) #1 #2)", ""},
-	"maxInt(_,_)_INT-COMMON_Int_Int_Int":   {int2, sortInt, "(ite (< #1 #2) #2 #1)", ""},
-	"_dividesInt__INT-COMMON_Bool_Int_Int": {int2, sortBool, "(= (mod #2 #1) 0)", "(distinct #1 0)"},
+	"absInt(_)_INT-COMMON_Int_Int":         {int1, sortInt, "(abs #1)", everywhere},
+	"log2Int(_)_INT-COMMON_Int_Int":        {int1, sortInt, "", bound{0, "_>Int_"}},
+	"minInt(_,_)_INT-COMMON_Int_Int_Int":   {int2, sortInt, "(ite (< #1 #2) #1 #2)", everywhere},
+	"maxInt(_,_)_INT-COMMON_Int_Int_Int":   {int2, sortInt, "(ite (< #1 #2) #2 #1)", everywhere},
+	"_dividesInt__INT-COMMON_Bool_Int_Int": {int2, sortBool, "(= (mod #2 #1) 0)", bound{0, "_=/=Int_"}},
 
-	"_<Int_":   {int2, sortBool, "(< #1 #2)", ""},
-	"_<=Int_":  {int2, sortBool, "(<= #1 #2)", ""},
-	"_>Int_":   {int2, sortBool, "(> #1 #2)", ""},
-	"_>=Int_":  {int2, sortBool, "(>= #1 #2)", ""},
-	"_==Int_":  {int2, sortBool, "(= #1 #2)", ""},
-	"_=/=Int_": {int2, sortBool, "(distinct #1 #2)", ""},
+	"_<Int_":   {int2, sortBool, "(< #1 #2)", everywhere},
+	"_<=Int_":  {int2, sortBool, "(<= #1 #2)", everywhere},
+	"_>Int_":   {int2, sortBool, "(> #1 #2)", everywhere},
+	"_>=Int_":  {int2, sortBool, "(>= #1 #2)", everywhere},
+	"_==Int_":  {int2, sortBool, "(= #1 #2)", everywhere},
+	"_=/=Int_": {int2, sortBool, "(distinct #1 #2)", everywhere},
 
-	"notBool_":      {[]sort{sortBool}, sortBool, "(not #1)", ""},
-	"_andBool_":     {bool2, sortBool, "(and #1 #2)", ""},
-	"_andThenBool_": {bool2, sortBool, "(and #1 #2)", ""},
-	"_orBool_":      {bool2, sortBool, "(or #1 #2)", ""},
-	"_orElseBool_":  {bool2, sortBool, "(or #1 #2)", ""},
-	"_xorBool_":     {bool2, sortBool, "(xor #1 #2)", ""},
-	"_impliesBool_": {bool2, sortBool, "(=> #1 #2)", ""},
-	"_==Bool_":      {bool2, sortBool, "(= #1 #2)", ""},
-	"_=/=Bool_":     {bool2, sortBool, "(distinct #1 #2)", ""},
+	"notBool_":      {[]sort{sortBool}, sortBool, "(not #1)", everywhere},
+	"_andBool_":     {bool2, sortBool, "(and #1 #2)", everywhere},
+	"_andThenBool_": {bool2, sortBool, "(and #1 #2)", everywhere},
+	"_orBool_":      {bool2, sortBool, "(or #1 #2)", everywhere},
+	"_orElseBool_":  {bool2, sortBool, "(or #1 #2)", everywhere},
+	"_xorBool_":     {bool2, sortBool, "(xor #1 #2)", everywhere},
+	"_impliesBool_": {bool2, sortBool, "(=> #1 #2)", everywhere},
+	"_==Bool_":      {bool2, sortBool, "(= #1 #2)", everywhere},
+	"_=/=Bool_":     {bool2, sortBool, "(distinct #1 #2)", everywhere},
 }
 
 // connectives holds the propositional connectives of matching logic.
@@ -105,6 +116,17 @@ func IsLogical(t *term.Term) bool {
 	return isConnective(t) || t.IsQuantifier() || t.Is("#Equals", 2) || t.Is("#Ceil", 1)
 }
 
+// isPredicate reports whether a term holds of everything or of nothing, unlike #Or(1, 2).
+func isPredicate(t *term.Term) bool {
+	switch {
+	case t.IsQuantifier():
+		return isPredicate(t.Args()[1])
+	case isConnective(t):
+		return !slices.ContainsFunc(t.Args(), func(arg *term.Term) bool { return !isPredicate(arg) })
+	}
+	return IsLogical(t)
+}
+
 func isEquality(t *term.Term) bool { return t.Is("_==K_", 2) || t.Is("_=/=K_", 2) }
 
 func builtinOperator(t *term.Term) (operator, bool) {
@@ -119,17 +141,14 @@ func operatorOf(definition *kdef.Definition, t *term.Term) operator {
 		return op
 	}
 	op := operator{result: sortK}
-	if TotalityOf(definition, t) == Partial {
-		op.domain = unknownDomain
-	}
-	if p := definition.Production(t.Name()); p != nil && t.Is(p.Label, len(p.Args)) && len(p.Params) == 0 {
-		op.result = sortOf(p.Sort)
+	if label, ok := definition.LabelOf(t); ok && len(t.Params()) == 0 {
+		op.result = sortOf(label.Sort)
 		interpreted := op.result != sortK
-		for _, arg := range p.Args {
+		for _, arg := range label.Args {
 			op.args = append(op.args, sortOf(arg))
 			interpreted = interpreted && sortOf(arg) != sortK
 		}
-		if interpreted {
+		if p := definition.Production(t.Name()); p != nil && interpreted {
 			op.value = hookTemplate(p.Attrs["smt-hook"], len(p.Args))
 		}
 	}

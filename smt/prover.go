@@ -25,8 +25,10 @@ type Prover struct {
 	literals        map[*term.Term][]*term.Term
 	disjuncts       map[*term.Term]*term.SubsetIndex
 	total           map[*term.Term]bool
+	domains         map[*term.Term][]*term.Term
 	answers         map[*term.Term]answer
 	valid           term.Set
+	solvable        term.Set
 
 	queries        int
 	lemmas         map[string]bool
@@ -58,8 +60,10 @@ func NewProver(ctx context.Context, solver *Solver, definition *kdef.Definition)
 		literals:        map[*term.Term][]*term.Term{},
 		disjuncts:       map[*term.Term]*term.SubsetIndex{},
 		total:           map[*term.Term]bool{},
+		domains:         map[*term.Term][]*term.Term{},
 		answers:         map[*term.Term]answer{},
 		valid:           term.Set{},
+		solvable:        term.Set{},
 		lemmas:          map[string]bool{},
 	}
 	if solver == nil {
@@ -110,7 +114,11 @@ func (p *Prover) Proves(premises []*term.Term, goals ...*term.Term) bool {
 
 // Implies decides whether the premises imply all the goals.
 func (p *Prover) Implies(premises []*term.Term, goals ...*term.Term) Result {
-	facts := p.Facts(premises...)
+	return p.impliedBy(p.Facts(premises...), premises, goals)
+}
+
+// impliedBy is Implies with facts that follow from the premises.
+func (p *Prover) impliedBy(facts Facts, premises, goals []*term.Term) Result {
 	open := facts.Unsettled(goals)
 	if len(open) == 0 || facts.contradictory() {
 		return Result{Verdict: Proved, Premises: premises, Goals: goals}
@@ -125,9 +133,9 @@ func (p *Prover) Implies(premises []*term.Term, goals ...*term.Term) Result {
 // solve first leaves out premises on other variables: real ones are mostly
 // nonlinear, slow to reason about, and beside the point.
 func (p *Prover) solve(premises, goals []*term.Term) Result {
-	vars := term.FreeVars(goals...)
+	vars := namesIn(goals)
 	near := slices.DeleteFunc(slices.Clone(premises), func(premise *term.Term) bool {
-		return len(term.FreeVars(premise).Minus(vars)) > 0
+		return slices.ContainsFunc(term.FreeVars(premise), func(v *term.Term) bool { return !vars[v.Name()] })
 	})
 	result, failed := p.decide(near, goals)
 	if result.Verdict == Proved || failed {

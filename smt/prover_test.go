@@ -32,6 +32,8 @@ func Example() {
 	// refuted map[X:0]
 }
 
+var noDefinition *kdef.Definition
+
 func proverFor(t *testing.T, solver *smt.Solver, definition *kdef.Definition) *smt.Prover {
 	p := smt.NewProver(t.Context(), solver, definition)
 	t.Cleanup(p.Close)
@@ -51,7 +53,7 @@ func decideAll(t *testing.T, p *smt.Prover, claims map[string]smt.Verdict) {
 }
 
 func TestImplies(t *testing.T) {
-	decideAll(t, proverFor(t, nil, nil), map[string]smt.Verdict{
+	decideAll(t, proverFor(t, nil, noDefinition.AssumeTotal("f")), map[string]smt.Verdict{
 		"X < Y, Y < Z |- X < Z":                           smt.Proved,
 		"X == Y |- f(X) == f(Y)":                          smt.Proved,
 		"f(X) == f(Y) |- X == Y":                          smt.Undecided,
@@ -62,7 +64,7 @@ func TestImplies(t *testing.T) {
 		"X != 0 |- Or(1/X > 0, Equals(false, 1/X > 0))":   smt.Proved,
 		"Not(1/X > 0) |- Equals(false, 1/X > 0)":          smt.Refuted,
 		"Ceil(1/X) |- X != 0":                             smt.Proved,
-		"|- Ceil(f(X))":                                   smt.Undecided,
+		"|- Ceil(g(X))":                                   smt.Undecided,
 		"|- (2^10) == 1024":                               smt.Proved,
 		"|- X & 0 == 0":                                   smt.Undecided,
 		"Forall(Z, Z < X) |- X == 7":                      smt.Proved,
@@ -106,7 +108,7 @@ func TestNamesStayOutOfTheScript(t *testing.T) {
 }
 
 func TestSyntaxSettlesWithoutASolver(t *testing.T) {
-	p := proverFor(t, smt.NewSolver(smt.Options{Path: "no-such-z3"}), nil)
+	p := proverFor(t, smt.NewSolver(smt.Options{Path: "no-such-z3"}), noDefinition.AssumeTotal("f"))
 	conditions := sketch.Predicates("Equals(X, 0), And(X != 0, f(Y)), And(!(X == 0), !f(Y))")
 	assert.Equal(t, smt.Proved, p.Exclusive(nil, conditions).Verdict)
 	assert.Equal(t, smt.Proved, p.Exhaustive(nil, conditions).Verdict)

@@ -15,27 +15,59 @@ func (p *Prover) Contradictory(constraints []*term.Term) bool {
 		return true
 	}
 	// The constraints fall into groups without a common variable, which nodes share.
-	for rest := constraints; len(rest) > 0; {
-		bearing, _ := bearingOnLast(rest)
-		slices.Sort(bearing)
-		group := make([]*term.Term, len(bearing))
-		for i, at := range bearing {
-			group[i] = rest[at]
+	groups := slices.DeleteFunc(independent(constraints), func(group []*term.Term) bool { return p.solvable[term.And(group...)] })
+	const groupsInAQuery = 128
+	for batch := range slices.Chunk(groups, groupsInAQuery) {
+		var all, linear []*term.Term
+		for _, group := range batch {
+			all, linear = append(all, group...), append(linear, term.Each(firstCase(group), p.linearize)...)
 		}
-		if p.isUnsat(term.Each(firstCase(group), p.linearize)) && p.isUnsat(group) {
+		if !p.isUnsat(linear) {
+			for _, group := range batch {
+				p.solvable[term.And(group...)] = true
+			}
+		} else if p.isUnsat(all) {
 			return true
 		}
-		rest = term.SetOf(group).Outside(rest)
 	}
 	return false
 }
 
 func (p *Prover) isUnsat(constraints []*term.Term) bool {
-	// An opaque goal spares the reading of a model.
-	result, _ := p.decide(constraints, []*term.Term{term.Holds(term.Apply("unsatisfiable"))})
+	result, _ := p.decide(constraints, []*term.Term{term.Bottom})
 	return result.Verdict == Proved
 }
 
+// independent sorts predicates into groups that have no variable in common, and keeps their order.
+func independent(preds []*term.Term) [][]*term.Term {
+	parent := make([]int, len(preds))
+	root := func(i int) int {
+		for parent[i] != i {
+			parent[i] = parent[parent[i]]
+			i = parent[i]
+		}
+		return i
+	}
+	first := map[string]int{}
+	for i, pred := range preds {
+		parent[i] = i
+		for _, v := range term.FreeVars(pred) {
+			if j, ok := first[v.Name()]; ok {
+				a, b := root(i), root(j)
+				parent[max(a, b)] = min(a, b)
+			} else {
+				first[v.Name()] = i
+			}
+		}
+	}
+	groups := make([][]*term.Term, len(preds))
+	for i, pred := range preds {
+		groups[root(i)] = append(groups[root(i)], pred)
+	}
+	return slices.DeleteFunc(groups, func(group []*term.Term) bool { return group == nil })
+}
+
+// linearize makes a product or quotient of variables a function of which nothing is known.
 func linearize(t *term.Term) *term.Term {
 	op, isBuiltin := builtinOperator(t)
 	isLiteral := func(i int) bool { _, ok := intValue(t.Args()[i]); return ok }

@@ -67,6 +67,7 @@ func (s *script) idOf(id symbol) string {
 
 // call applies an uninterpreted function whose arguments are all of sort K.
 func (s *script) call(id symbol, result sort, args ...expr) string {
+	args = slices.Clone(args)
 	for i := range args {
 		args[i] = args[i].as(sortK)
 	}

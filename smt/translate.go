@@ -22,7 +22,7 @@ func (s *script) predicate(t *term.Term, in scope) expr {
 	}
 	// Any other pattern in a predicate's place says something unknown of its term.
 	e := s.translate(t, in)
-	return expr{text: s.call(symbol{name: "holds"}, sortBool, e), sort: sortBool, opaque: true}
+	return expr{text: s.call(symbol{name: "holds"}, sortBool, e, e.ceil()), sort: sortBool, opaque: true}
 }
 
 func (s *script) translate(t *term.Term, in scope) expr {
@@ -49,21 +49,29 @@ func (s *script) build(t *term.Term, in scope) expr {
 	case t.IsQuantifier():
 		return s.quantifier(t, in)
 	}
+	if c, ok := concatenation(s.definition, t); ok {
+		return s.concatenation(c, t, in)
+	}
 	args := make([]expr, len(t.Args()))
 	for i, arg := range t.Args() {
 		if isConnective(t) {
 			args[i] = s.predicate(arg, in)
-		} else {
-			args[i] = s.translate(arg, in)
+			continue
 		}
+		if IsLogical(arg) && (!IsLogical(t) || !isPredicate(t.Args()[0]) || !isPredicate(t.Args()[len(args)-1])) {
+			s.err = fmt.Errorf("%s stands where a value belongs", arg.Name())
+		}
+		args[i] = s.translate(arg, in)
 	}
 	switch {
 	case isConnective(t):
 		return combine(connectives[t.Name()].value, sortBool, args...)
 	case t.Is("#Equals", 2):
 		return equals(args[0], args[1])
+	case t.Is("#Ceil", 1) && IsLogical(t.Args()[0]):
+		return args[0]
 	case t.Is("#Ceil", 1):
-		return s.ceil(t.Args()[0], args[0], in)
+		return args[0].ceil()
 	case t.Is("_==K_", 2):
 		return combine("(= #1 #2)", sortBool, alike(args[0], args[1])...)
 	case t.Is("_=/=K_", 2):
@@ -72,24 +80,35 @@ func (s *script) build(t *term.Term, in scope) expr {
 		arms := alike(args[1], args[2])
 		return combine("(ite #1 #2 #3)", arms[0].sort, args[0].as(sortBool), arms[0], arms[1])
 	}
-	return s.function(t, args)
+	if cases := membershipByCases(s.definition, t); cases != t {
+		e, value := derived(sortBool, args), s.translate(cases, in)
+		e.text, e.opaque = value.text, value.opaque || e.opaqueDomain
+		return e
+	}
+	return s.restrict(s.function(t, args), t, args, in)
 }
 
-// ceil does not take unknown labels as total: K keeps a #Ceil only where it is in doubt.
-func (s *script) ceil(t *term.Term, arg expr, in scope) expr {
-	e := expr{text: cmp.Or(arg.domain, "true"), sort: sortBool, opaque: arg.opaque}
-	inDoubt := false
-	term.Walk(func(sub *term.Term) bool {
-		c, isCollection := s.definition.Collection(sub.Name())
-		inDoubt = inDoubt || TotalityOf(s.definition, sub) == AssumedTotal || isCollection && sub.Is(c.Concat, 2)
-		return !inDoubt
-	}, t)
-	if inDoubt {
-		var vars []expr
-		for _, v := range term.FreeVars(t) {
-			vars = append(vars, s.translate(v, in))
-		}
-		e.text, e.opaque = both(arg.domain, s.call(symbol{name: "ceil", of: t}, sortBool, vars...)), true
+// concatenation takes all parts of a collection at once, so that its keys are compared once.
+func (s *script) concatenation(c term.Collection, t *term.Term, in scope) expr {
+	var parts []expr
+	for _, part := range c.Parts(t) {
+		parts = append(parts, s.translate(part, in).as(sortK))
+	}
+	e := derived(sortK, parts)
+	e.text, e.opaque = s.call(symbol{kind: term.KApply, name: c.Concat}, sortK, parts...), true
+	return s.restrict(e, t, parts, in)
+}
+
+// restrict narrows an application to where its head is defined.
+func (s *script) restrict(e expr, t *term.Term, args []expr, in scope) expr {
+	conditions, known := headDomain(s.definition, t)
+	if !known {
+		id := s.symbolOf(t)
+		id.params += "\x00domain"
+		return e.within(expr{text: s.call(id, sortBool, args...), opaque: true})
+	}
+	if len(conditions) > 0 {
+		return e.within(s.predicate(term.And(conditions...), in))
 	}
 	return e
 }
@@ -151,21 +170,18 @@ func (s *script) function(t *term.Term, args []expr) expr {
 	switch {
 	case op.value != "":
 		e.text = fill(op.value, texts(args)...)
-	case op.result == sortK && t.Kind() == term.KApply && s.definition.IsConstructor(t.Name()):
-		e.text = "(con " + s.idOf(id) + " "
-		for _, arg := range args {
-			e.text += "(pair " + arg.as(sortK).text + " "
+		// A hook has no domain to keep the solver's own choice for a zero divisor out.
+		if _, isBuiltin := builtinOperator(t); !isBuiltin && (strings.Contains(op.value, "div") || strings.Contains(op.value, "mod")) {
+			e.opaque = true
 		}
-		e.text += "(other 0))" + strings.Repeat(")", len(args))
+	case op.result == sortK && IsConstructor(s.definition, t):
+		var text strings.Builder
+		for _, arg := range args {
+			text.WriteString("(pair " + arg.as(sortK).text + " ")
+		}
+		e.text = "(con " + s.idOf(id) + " " + text.String() + "(other 0))" + strings.Repeat(")", len(args))
 	default:
 		e.text, e.opaque = s.declared(id, op.result, args), true
 	}
-	switch {
-	case op.domain == unknownDomain:
-		id.params += "\x00domain"
-		e.domain, e.opaque = both(e.domain, s.declared(id, sortBool, args)), true
-	case op.domain != "" && TotalityOf(s.definition, t) != Total:
-		e.domain = both(e.domain, fill(op.domain, texts(args)...))
-	}
-	return e
+	return e.as(cmp.Or(s.sorts[symbol{of: t}], e.sort))
 }

@@ -14,16 +14,22 @@ import (
 
 // inputFlags are the flags of every command that reads proofs.
 type inputFlags struct {
-	cmd        *cobra.Command
-	match      string
-	definition string
+	cmd         *cobra.Command
+	match       string
+	definition  string
+	assumeTotal []string
+	definitions kdef.Cache
 }
 
 func addInputFlags(cmd *cobra.Command) *inputFlags {
 	in := &inputFlags{cmd: cmd}
 	cmd.Flags().StringVar(&in.match, "match", "", "in a folder, take the latest version of each test whose name matches `PATTERN`, as in Kontrol")
-	cmd.Flags().StringVar(&in.definition, "definition", "", "K definition: a compiled.json `FILE` or its directory (default: Kontrol's out/kompiled, if there)")
+	cmd.Flags().StringVar(&in.definition, "definition", "", "K definition: a compiled.json `FILE` or its directory (default: Kontrol's or KMIR's, if there)")
 	return in
+}
+
+func (in *inputFlags) addAssumeTotalFlag() {
+	in.cmd.Flags().StringArrayVar(&in.assumeTotal, "assume-total", nil, "take `LABEL` as defined on all arguments (may be repeated)")
 }
 
 // resolve returns what a PROOF argument names.
@@ -57,14 +63,15 @@ func (in *inputFlags) definitionPath(path string) string {
 		}
 		return in.definition
 	}
+	var candidates []string
 	if proof.IsDir(path) {
-		path = filepath.Join(path, "..")
+		// KMIR compiles a definition for each proof.
+		candidates, path = []string{filepath.Join(path, "haskell", compiled)}, filepath.Join(path, "..")
 	}
-	candidates := []string{filepath.Join("out", "kompiled", compiled)}
 	if folder, _ := filepath.Abs(path); filepath.Base(folder) == "proofs" {
-		candidates = []string{filepath.Join(path, "..", "kompiled", compiled), candidates[0]}
+		candidates = append(candidates, filepath.Join(path, "..", "kompiled", compiled))
 	}
-	for _, candidate := range candidates {
+	for _, candidate := range append(candidates, filepath.Join("out", "kompiled", compiled)) {
 		if _, err := os.Stat(candidate); err == nil {
 			return candidate
 		}
@@ -74,8 +81,6 @@ func (in *inputFlags) definitionPath(path string) string {
 
 // loadDefinition returns nil, which is a valid definition, if there is none.
 func (in *inputFlags) loadDefinition(path string) (*kdef.Definition, error) {
-	if file := in.definitionPath(path); file != "" {
-		return kdef.Load(file)
-	}
-	return nil, nil
+	definition, err := in.definitions.Load(in.definitionPath(path))
+	return definition.AssumeTotal(in.assumeTotal...), err
 }

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kcfgtool/kcfgtool/internal/parallel"
-	"github.com/kcfgtool/kcfgtool/kdef"
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/verify"
@@ -26,6 +24,7 @@ type proverFlags struct {
 func addProverFlags(cmd *cobra.Command) *proverFlags {
 	flags := &proverFlags{inputFlags: addInputFlags(cmd), asJSON: addJSONFlag(cmd)}
 	addSolverFlags(cmd, &flags.solver)
+	flags.addAssumeTotalFlag()
 	cmd.Flags().StringVar(&flags.emitSMT, "emit-smt", "", "write each obligation as an SMT-LIB file in `DIR`")
 	return flags
 }
@@ -41,7 +40,6 @@ type prover struct {
 	*proof.Selection
 	solver         *smt.Solver
 	definitionFile string
-	definition     func() (*kdef.Definition, error)
 	reportOn       func(path string) *report
 }
 
@@ -58,17 +56,19 @@ func (f *proverFlags) start(path string, resolve func(path string) (*proof.Selec
 	if err := pr.checkEmitDirs(); err != nil {
 		return nil, err
 	}
-	pr.definition = sync.OnceValues(func() (*kdef.Definition, error) { return f.loadDefinition(path) })
-	go pr.definition() //nolint:errcheck // options returns the error
+	go f.loadDefinition(path) //nolint:errcheck // options returns the error
 	go pr.solver.Warm()
 	return pr, nil
 }
 
 // options returns the options for the proof at a path, once it is loaded.
 func (pr *prover) options(path string) (verify.Options, error) {
-	definition, err := pr.definition()
+	definition, err := pr.loadDefinition(path)
+	if err != nil && pr.definitionPath(path) == pr.definitionFile {
+		err = setupError{err}
+	}
 	if err != nil {
-		return verify.Options{}, setupError{err}
+		return verify.Options{}, err
 	}
 	options := verify.Options{Solver: pr.solver, Definition: definition, EmitSMT: pr.emitDir(path)}
 	if pr.emitSMT != "" && !pr.IsFolder {

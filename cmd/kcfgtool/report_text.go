@@ -31,7 +31,7 @@ func (r *report) lines() []string {
 		lines = append(lines, namesLine("taken on trust", v.Trusted)...)
 	}
 	lines = append(lines, apartLines(r.Apart)...)
-	lines = append(lines, namesLine("assumed total, for want of --definition", r.AssumedTotal)...)
+	lines = append(lines, namesLine("assumed total", r.AssumedTotal)...)
 	if r.SolverFailed {
 		lines = append(lines, "undecided: Z3 hung or died, and what it was asked is left unproved and undone (see --timeout)")
 	}

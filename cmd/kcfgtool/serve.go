@@ -19,13 +19,15 @@ has ended and every request is answered. The Python package runs it for you.`,
 		Args:    arguments(0, 0),
 	}
 	in := &inputFlags{cmd: cmd}
-	cmd.Flags().StringVar(&in.definition, "definition", "", "K definition for all requests: a compiled.json `FILE` or its directory (default: Kontrol's out/kompiled, if there)")
+	cmd.Flags().StringVar(&in.definition, "definition", "", "K definition for all requests: a compiled.json `FILE` or its directory (default: Kontrol's or KMIR's, if there)")
+	in.addAssumeTotalFlag()
 	options := server.Options{FindDefinition: in.definitionPath}
 	addSolverFlags(cmd, &options.Solver)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if options.Solver.Timeout <= 0 {
 			return usageError(cmd, errors.New("--timeout must be positive"))
 		}
+		options.AssumeTotal = in.assumeTotal
 		return server.Serve(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), options)
 	}
 	return cmd

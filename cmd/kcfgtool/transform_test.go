@@ -167,6 +167,18 @@ func TestSubproofsLieBesideResults(t *testing.T) {
 	assert.Equal(t, 3, reportOf(t, exitOK, "pushdown", folder, "--in-place").Total.After.MergedEdges)
 }
 
+func TestEachProofOfKMIRHasItsOwnDefinition(t *testing.T) {
+	folder := t.TempDir()
+	for _, name := range []string{"a", "b"} {
+		require.NoError(t, caseNamed(t, "lift_basic", name).Save(folder, proof.SaveOptions{}))
+	}
+	compiled := filepath.Join(folder, "a", "haskell", "compiled.json")
+	testenv.Write(t, compiled, "{")
+	proofs := reportOf(t, exitBadInput, "check", folder).Proofs
+	assert.Contains(t, proofs[0].Error, compiled)
+	assert.Empty(t, proofs[1].Error)
+}
+
 func TestTheDefinitionDefaultsToKontrols(t *testing.T) {
 	project := t.TempDir()
 	require.NoError(t, caseNamed(t, "lift_basic", "p").Save(filepath.Join(project, "out", "proofs"), proof.SaveOptions{}))

@@ -1,19 +1,12 @@
 package server
 
-import (
-	"os"
-	"sync"
+import "github.com/kcfgtool/kcfgtool/kdef"
 
-	"github.com/kcfgtool/kcfgtool/kdef"
-)
-
-// definitionCache keeps the last definition for as long as its file stays the same.
+// definitionCache finds and reads the definitions of requests.
 type definitionCache struct {
-	find func(proofPath string) string
-
-	mu         sync.Mutex
-	file       os.FileInfo
-	definition *kdef.Definition
+	find        func(proofPath string) string
+	assumeTotal []string
+	files       kdef.Cache
 }
 
 // path returns the file of a proof's definition, or "".
@@ -24,24 +17,7 @@ func (c *definitionCache) path(proofPath string) string {
 	return c.find(proofPath)
 }
 
-// load returns nil, which is a valid definition, if the proof has none.
 func (c *definitionCache) load(proofPath string) (*kdef.Definition, error) {
-	path := c.path(proofPath)
-	if path == "" {
-		return nil, nil
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	file, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if c.file == nil || !os.SameFile(file, c.file) || !file.ModTime().Equal(c.file.ModTime()) || file.Size() != c.file.Size() {
-		definition, err := kdef.Load(path)
-		if err != nil {
-			return nil, err
-		}
-		c.file, c.definition = file, definition
-	}
-	return c.definition, nil
+	definition, err := c.files.Load(c.path(proofPath))
+	return definition.AssumeTotal(c.assumeTotal...), err
 }

@@ -22,6 +22,8 @@ type Options struct {
 	// FindDefinition returns the compiled.json for the proof at a path, or "" if
 	// there is none. The path is "" for an inline proof.
 	FindDefinition func(proofPath string) string
+	// AssumeTotal names labels to take as total in every request.
+	AssumeTotal []string
 }
 
 // Serve answers the requests on in, one to a line. It returns when in has ended
@@ -31,7 +33,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	defer stop(nil)
 	s := &server{
 		solver:      smt.NewSolver(options.Solver),
-		definitions: definitionCache{find: options.FindDefinition},
+		definitions: definitionCache{find: options.FindDefinition, assumeTotal: options.AssumeTotal},
 		slots:       make(chan struct{}, maxRunning),
 		endMethod:   rand.Text(),
 	}

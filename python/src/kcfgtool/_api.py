@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
     """What every function takes."""
 
     definition: StrPath | None
+    assume_total: Iterable[str]
     z3: StrPath | None
     timeout: float | None
 
@@ -96,7 +97,8 @@ def pushdown(
         output: For a path, the folder of proofs or the file to write. The default is in a new temporary directory.
         force: Replace an earlier result at `output`.
         proof_dir: For an APRProof, where the result's write_proof_data saves it. By default it has no such place.
-        definition: A compiled.json or its directory. The default is Kontrol's out/kompiled, if it is there.
+        definition: A compiled.json or its directory. The default is Kontrol's or KMIR's, if it is there.
+        assume_total: Labels to take as defined on all arguments.
         z3: The Z3 program, if not the one on PATH.
         timeout: How many seconds one query to Z3 may take.
     """
@@ -134,9 +136,14 @@ def check(proof: AnyProof, **options: Unpack[Options]) -> Verification:
 
 
 def _flags(
-    *, definition: StrPath | None = None, z3: StrPath | None = None, timeout: float | None = None
-) -> dict[str, str | None]:
+    *,
+    definition: StrPath | None = None,
+    assume_total: Iterable[str] = (),
+    z3: StrPath | None = None,
+    timeout: float | None = None,
+) -> dict[str, object]:
     return {
+        "assume-total": [assume_total] if isinstance(assume_total, str) else list(assume_total),
         "definition": None if definition is None else os.fspath(definition),
         "z3": None if z3 is None else os.fspath(z3),
         "timeout": None if timeout is None else f"{timeout:f}s",
@@ -219,6 +226,6 @@ def _log(method: str, result: Json) -> None:
     for apart in result.get("apart", ()):
         _LOGGER.info("%s: nodes %s were left as they are: %s", method, apart["nodes"], apart["reason"])
     if "assumed_total" in result:
-        _LOGGER.warning("%s: with no definition, these were taken as total: %s", method, result["assumed_total"])
+        _LOGGER.warning("%s: these labels were assumed total: %s", method, result["assumed_total"])
     if result.get("solver_failed"):
         _LOGGER.warning("%s: Z3 hung or died, so steps were left out; the rest is proved", method)

@@ -50,11 +50,13 @@ class Server:
 
 @contextmanager
 def serve(flags: Mapping[str, object]) -> Iterator[Server]:
-    """Run the server with those flags that are not None."""
+    """Run the server with those flags that are not None. A list repeats its flag."""
     program = shutil.which("kcfgtool")
     if program is None:
         raise Error("the kcfgtool command is not on PATH: build it with `go install ./cmd/kcfgtool` in a clone")
-    command = [program, "serve", *(f"--{name}={value}" for name, value in flags.items() if value is not None)]
+    command = [program, "serve"]
+    for name, value in flags.items():
+        command += [f"--{name}={one}" for one in (value if isinstance(value, list) else [value]) if one is not None]
     with (
         tempfile.TemporaryFile() as complaints,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=complaints) as process,
