@@ -1,4 +1,4 @@
-"""Show how time and memory grow from a generated proof to one ten times its size.
+"""Show how CPU time and memory grow from a generated proof to one ten times its size.
 
 usage: growth.py GENERATOR [SHAPE...]
 """
@@ -34,8 +34,8 @@ def main(generator: Path, shapes: list[str]) -> None:
         for command, (large, large_data) in measure(generator, shape, size).items():
             small, small_data = smaller[command]
             print(
-                f"{shape:<16} {size:>6} {command:<8} {large.seconds:5.2f} s {large.megabytes:5.0f} MB  "
-                f"growth: data {large_data / small_data:4.1f}x, time {large.seconds / small.seconds:4.1f}x, "
+                f"{shape:<16} {size:>6} {command:<8} {large.cpu_seconds:5.2f} s {large.megabytes:5.0f} MB  "
+                f"growth: data {large_data / small_data:4.1f}x, CPU {large.cpu_seconds / small.cpu_seconds:4.1f}x, "
                 f"memory {large.megabytes / small.megabytes:4.1f}x",
                 flush=True,
             )

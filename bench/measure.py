@@ -14,6 +14,7 @@ from pathlib import Path
 class Cost:
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def run_once(command: Sequence[str | Path], stdin: bytes = b"") -> tuple[Cost, bytes]:
@@ -32,7 +33,7 @@ def run_once(command: Sequence[str | Path], stdin: bytes = b"") -> tuple[Cost, b
     if status:
         raise SystemExit(f"{command} failed: {output!r}")
     unit = 1e6 if os.uname().sysname == "Darwin" else 1e6 / 1024
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / unit), output
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / unit, usage.ru_utime + usage.ru_stime), output
 
 
 def run(command: Sequence[str | Path], out: Path, times: int = 5, stdin: bytes = b"") -> Cost:
@@ -42,7 +43,8 @@ def run(command: Sequence[str | Path], out: Path, times: int = 5, stdin: bytes =
         shutil.rmtree(out, ignore_errors=True)
         out.mkdir()
         costs.append(run_once(command, stdin)[0])
-    return Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs))
+    cpu_seconds = statistics.median(c.cpu_seconds for c in costs)
+    return Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs), cpu_seconds)
 
 
 def megabytes_in(folder: Path) -> float:
@@ -60,6 +62,8 @@ def commands_on(proof: Path, out: Path, pushed: Path, *, whole_folder: bool = Fa
         ["kcfgtool", "verify", before, after],
         ["kcfgtool", "check", before],
         ["kcfgtool", "list", before],
+        ["kcfgtool", "gate", before, "--allow", "pending", "--allow", "failed"],
+        ["kcfgtool", "diff", before, after],
         ["kcfgtool", "show", before],
         ["kcfgtool", "view", proof, "-o", out / "page.html"],
         ["kcfgtool", "rules", before],

@@ -15,7 +15,7 @@ def pyk(job: str, *args: Path) -> tuple[Cost, int]:
     """Return the cost of a job in pyk, imports aside, and on how many proofs it crashed."""
     process, output = run_once([sys.executable, Path(__file__).with_name("peer.py"), job, *args])
     result = json.loads(output)
-    return Cost(result["seconds"], process.megabytes), result["crashes"]
+    return Cost(result["seconds"], process.megabytes, process.cpu_seconds), result["crashes"]
 
 
 def against_pyk(name: str, path: Path, proofs: list[Path], out: Path) -> None:

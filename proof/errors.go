@@ -17,6 +17,7 @@ var (
 	ErrIsInput  = errors.New("writing there would change the input")
 	ErrChanged  = errors.New("another program changed the proof during this run, and its version was kept")
 	ErrUnsaved  = errors.New("the proof was begun and never saved: it has no proof.json")
+	ErrNoMatch  = errors.New("no proof matches")
 	ErrTooLarge = jsoncursor.ErrTooLarge
 )
 

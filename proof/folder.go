@@ -52,6 +52,12 @@ func listFolder(folder string) (saved, unsaved []string, err error) {
 	return saved, unsaved, inFile(folder, err)
 }
 
+// NameOf returns the last name of a path, even of ".". For a proof directory that is its id.
+func NameOf(path string) string {
+	absolute, _ := filepath.Abs(path)
+	return filepath.Base(absolute)
+}
+
 var versioned = regexp.MustCompile(`(?s)^(.*):(\d{1,9})$`)
 
 // SplitVersion takes apart an id of the form TEST:VERSION, as Kontrol's are. Any
@@ -66,13 +72,18 @@ func SplitVersion(id string) (test string, version int) {
 
 // Latest keeps, of proof directories named TEST:VERSION, the latest version of each test.
 func Latest(dirs []string) []string {
+	latest := latestVersions(dirs)
+	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
+		test, version := SplitVersion(filepath.Base(dir))
+		return version < latest[test]
+	})
+}
+
+func latestVersions(dirs []string) map[string]int {
 	latest := map[string]int{}
 	for _, dir := range dirs {
 		test, version := SplitVersion(filepath.Base(dir))
 		latest[test] = max(latest[test], version)
 	}
-	return slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool {
-		test, version := SplitVersion(filepath.Base(dir))
-		return version < latest[test]
-	})
+	return latest
 }

@@ -1,10 +1,12 @@
 package proof
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"sync"
 )
@@ -23,7 +25,9 @@ type Selection struct {
 	// Inputs has all of a folder, and each proof that was loaded.
 	Inputs *Inputs
 
+	held            *Proof
 	whole, outlines *loader
+	latest          func() map[string]int
 	byID            map[string]string
 
 	mu       sync.Mutex
@@ -49,7 +53,18 @@ func Select(path, pattern string) (*Selection, error) {
 		return nil, inFile(path, err)
 	}
 	s.whole, s.outlines = newLoader(folder, false), newLoader(folder, true)
+	s.latest = sync.OnceValue(func() map[string]int {
+		saved, unsaved, _ := listFolder(folder)
+		return latestVersions(append(saved, unsaved...))
+	})
 	return s, nil
+}
+
+// SelectLoaded returns a selection of one proof that is in memory. Its id stands for its path.
+func SelectLoaded(p *Proof) *Selection {
+	s := &Selection{Paths: []string{cmp.Or(p.ID, "graph")}, IsFile: true, Inputs: new(Inputs), held: p, statuses: map[*Proof]Status{}}
+	s.Inputs.AddProof(p)
+	return s
 }
 
 // IsFolder reports whether a path is a directory that is no proof's own.
@@ -79,7 +94,7 @@ func (s *Selection) pick(text string) (err error) {
 		pattern := NewPattern(text)
 		s.Paths, s.Unsaved = Latest(slices.DeleteFunc(all, func(dir string) bool { return !pattern.Matches(filepath.Base(dir)) })), nil
 		if len(s.Paths) == 0 {
-			return fmt.Errorf("no proof matches %q", text)
+			return fmt.Errorf("%w %q", ErrNoMatch, text)
 		}
 	}
 	s.byID = map[string]string{}
@@ -92,6 +107,24 @@ func (s *Selection) pick(text string) (err error) {
 // All returns Paths and Unsaved, ordered by name.
 func (s *Selection) All() []string {
 	return slices.Sorted(slices.Values(slices.Concat(s.Paths, s.Unsaved)))
+}
+
+var refutationID = regexp.MustCompile(`(?s)^(.*)\.node-infeasible-\d+$`)
+
+// Current returns the latest version of each selected test, saved or not. In a folder
+// it leaves out the refutations that pyk made for the nodes of a proof there: they
+// count through that proof, which may be old or have dropped them.
+func (s *Selection) Current() []string {
+	return slices.DeleteFunc(Latest(s.All()), func(path string) bool {
+		parts := refutationID.FindStringSubmatch(path)
+		return s.IsFolder && parts != nil && IsDir(parts[1])
+	})
+}
+
+// IsLatest reports whether no later version of a selected proof lies beside it, saved or not.
+func (s *Selection) IsLatest(path string) bool {
+	test, version := SplitVersion(NameOf(path))
+	return s.IsFile || version >= s.latest()[test]
 }
 
 // PathOf returns the path of the selected proof of a folder that has an id, or "".
@@ -110,6 +143,9 @@ func (s *Selection) Open(path string) (*Outline, error) {
 }
 
 func (s *Selection) load(l *loader, path string) (*Proof, error) {
+	if s.held != nil {
+		return s.held, nil
+	}
 	p, err := l.top(path)
 	if err == nil && !s.IsFolder {
 		s.Inputs.AddProof(p)

@@ -13,6 +13,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/kcfgtool/kcfgtool/diff"
+	"github.com/kcfgtool/kcfgtool/gate"
 	"github.com/kcfgtool/kcfgtool/minimize"
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/pushdown"
@@ -24,13 +26,22 @@ import (
 func main() {
 	args := append(os.Args[1:], "", "", "")
 	start := time.Now()
-	if err := do(context.Background(), args[0], must(proof.Load(args[1])), args[2]); err != nil {
+	if err := do(context.Background(), args[0], args[1], args[2]); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(time.Since(start).Seconds())
 }
 
-func do(ctx context.Context, job string, p *proof.Proof, other string) error {
+func do(ctx context.Context, job, path, other string) error {
+	switch job { // these read only the nodes that they need
+	case "gate":
+		must(gate.Run(ctx, must(proof.Select(path, "")), gate.Options{}))
+		return nil
+	case "diff":
+		must(diff.Run(ctx, must(proof.Select(path, "")), must(proof.Select(other, "")), diff.Options{}))
+		return nil
+	}
+	p := must(proof.Load(path))
 	switch job {
 	case "minimize":
 		return must(minimize.Run(ctx, p, minimize.Options{})).Proof.Save(other, proof.SaveOptions{})

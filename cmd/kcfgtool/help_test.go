@@ -26,7 +26,7 @@ func runInProject(t *testing.T, text string, first ...string) {
 }
 
 func TestTheManualsCommandsRun(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/commands.md", "docs/viewing.md", "docs/rules.md"} {
+	for _, page := range []string{"README.md", "docs/commands.md", "docs/viewing.md", "docs/gate.md", "docs/diff.md", "docs/rules.md"} {
 		runInProject(t, testenv.Read(t, testenv.Root(page)))
 	}
 }

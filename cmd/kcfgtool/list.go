@@ -1,40 +1,21 @@
 package main
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"text/tabwriter"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/kcfgtool/kcfgtool/kcfg"
-	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/gate"
 	"github.com/kcfgtool/kcfgtool/term"
 )
-
-// listRow is one proof of a folder, or the reason that it could not be read.
-type listRow struct {
-	ID   string `json:"id"`
-	Path string `json:"path"`
-	*listCounts
-	Error string `json:"error,omitempty"`
-
-	err error
-}
-
-type listCounts struct {
-	Status   proof.Status `json:"status"`
-	Admitted bool         `json:"admitted"`
-	kcfg.Size
-	Pending   int `json:"pending"`
-	Failing   int `json:"failing"`
-	Vacuous   int `json:"vacuous"`
-	Refuted   int `json:"refuted"`
-	Bounded   int `json:"bounded"`
-	Subproofs int `json:"subproofs"`
-}
 
 func newListCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -50,65 +31,69 @@ func newListCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		var rows []listRow
-		code := exitOK
-		err = forEach(cmd, found.Paths, func(path string) listRow { return readListRow(found, path) }, func(row listRow) {
-			rows, code = append(rows, row), code.worse(exitCodeOf(row.err))
-			printError(cmd.ErrOrStderr(), row.err)
-		})
-		switch {
-		case err != nil:
-		case *asJSON:
-			err = printJSON(cmd, rows)
-		default:
-			err = writeListTable(cmd.OutOrStdout(), rows)
-		}
+		rows, err := gate.List(cmd.Context(), found)
 		if err != nil {
 			return err
 		}
-		return code.asError()
+		code := exitOK
+		for _, row := range rows {
+			if row.Error != "" {
+				code = exitBadInput
+				printError(cmd.ErrOrStderr(), errors.New(row.Error))
+			}
+		}
+		if *asJSON {
+			return cmp.Or(printJSON(cmd, rows), code.asError())
+		}
+		return cmp.Or(writeListTable(cmd.OutOrStdout(), rows), code.asError())
 	}
 	return cmd
 }
 
-func readListRow(found *proof.Selection, path string) listRow {
-	p, err := found.Open(path)
-	if err != nil {
-		return listRow{ID: filepath.Base(path), Path: path, Error: err.Error(), err: err}
-	}
-	leaves := map[proof.Standing]int{}
-	for _, standing := range p.Standings() {
-		leaves[standing]++
-	}
-	counts := &listCounts{
-		Status: found.Status(p.Proof), Admitted: p.Admitted, Subproofs: len(p.Subproofs),
-		Pending: leaves[proof.LeafPending], Failing: leaves[proof.LeafFailing], Vacuous: leaves[proof.LeafVacuous],
-		Refuted: leaves[proof.LeafRefuted], Bounded: leaves[proof.LeafBounded],
-	}
-	if p.Graph != nil {
-		counts.Size = p.Graph.Size()
-	}
-	return listRow{ID: p.ID, Path: path, listCounts: counts}
-}
-
 // The id comes last: Kontrol's are often wider than the terminal.
-func writeListTable(w io.Writer, rows []listRow) error {
+func writeListTable(w io.Writer, rows []gate.Row) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "STATUS\tNODES\tBRANCHES\tPENDING\tFAILING\tPROOF")
+	fmt.Fprintln(table, "STATUS\tNODES\tBRANCHES\tPENDING\tFAILING\tTIME\tPROOF")
 	for _, row := range rows {
-		id := term.Printable(row.ID)
-		if row.err != nil {
-			fmt.Fprintf(table, "ERROR\t-\t-\t-\t-\t%s\n", id)
+		status, id := listedStatus(row), term.Printable(row.ID)
+		if row.Counts == nil {
+			fmt.Fprintf(table, "%s\t-\t-\t-\t-\t-\t%s\n", status, id)
 			continue
 		}
-		status, failing := string(row.Status), strconv.Itoa(row.Failing)
-		switch {
-		case row.Admitted:
-			status += " (admitted)"
-		case status == "":
-			status, failing = "-", "-"
+		failing, elapsed := strconv.Itoa(row.Failing), "-"
+		if row.Status == "" {
+			failing = "-"
 		}
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%s\n", status, row.Nodes, row.Branches, row.Pending, failing, id)
+		if row.ExecutionTime > 0 {
+			elapsed = time.Duration(row.ExecutionTime * float64(time.Second)).Round(time.Second).String()
+		}
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%s\t%s\n", status, row.Nodes, row.Branches, row.Pending, failing, elapsed, id)
 	}
 	return table.Flush()
+}
+
+// listedStatus is pyk's status, and after it what that does not tell.
+func listedStatus(row gate.Row) string {
+	var status string
+	switch {
+	case row.Error != "":
+		status = "ERROR"
+	case row.Counts == nil:
+		status = "UNSAVED"
+	default:
+		status = cmp.Or(string(row.Status), "-")
+	}
+	var notes []string
+	for _, state := range row.States {
+		if row.Counts != nil && !slices.Contains([]gate.State{gate.Failed, gate.Pending, gate.Untargeted}, state) {
+			notes = append(notes, string(state))
+		}
+	}
+	if !row.Latest {
+		notes = append(notes, "old")
+	}
+	if notes == nil {
+		return status
+	}
+	return status + " (" + strings.Join(notes, ", ") + ")"
 }

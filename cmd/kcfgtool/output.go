@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -48,4 +49,13 @@ func printJSON(cmd *cobra.Command, value any) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
+}
+
+// printLines shows control characters escaped.
+func printLines(cmd *cobra.Command, lines []string) error {
+	if len(lines) == 0 {
+		return nil
+	}
+	_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.Join(printable(lines), "\n"))
+	return err
 }

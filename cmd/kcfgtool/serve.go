@@ -12,9 +12,9 @@ func newServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Answer JSON-RPC requests on stdin and stdout",
-		Long: `Serve answers JSON-RPC 2.0 requests, one to a line, on stdin and stdout: minimize,
-pushdown, expand, verify, check and rules. It opens no port, and ends when stdin
-has ended and every request is answered. The Python package runs it for you.`,
+		Long: `Serve answers JSON-RPC 2.0 requests, one to a line, on stdin and stdout. Its methods
+are named for the commands. It opens no port, and ends when stdin has ended and
+every request is answered. The Python package runs it for you.`,
 		Example: `  kcfgtool serve --timeout 30s`,
 		Args:    arguments(0, 0),
 	}

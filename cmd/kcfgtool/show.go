@@ -3,10 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,18 +21,18 @@ func newShowCommand() *cobra.Command {
 		Args: arguments(1, 1),
 	}
 	in, asJSON, options := addInputFlags(cmd), addJSONFlag(cmd), addViewFlags(cmd)
-	var picks nodePicks
-	cmd.Flags().StringSliceVar(&picks.nodes, "node", nil, "also print the whole state of `NODE`, an id or @alias (repeatable)")
-	cmd.Flags().StringArrayVar(&picks.deltas, "node-delta", nil, "also print what differs between two nodes, `FROM,TO` (repeatable)")
-	cmd.Flags().BoolVar(&picks.pending, "pending", false, "also print the state of each pending leaf")
-	cmd.Flags().BoolVar(&picks.failing, "failing", false, "also print the state of each failing leaf")
+	var picks view.Picks
+	cmd.Flags().StringSliceVar(&picks.Nodes, "node", nil, "also print the whole state of `NODE`, an id or @alias (repeatable)")
+	cmd.Flags().StringArrayVar(&picks.Deltas, "node-delta", nil, "also print what differs between two nodes, `FROM,TO` (repeatable)")
+	cmd.Flags().BoolVar(&picks.Pending, "pending", false, "also print the state of each pending leaf")
+	cmd.Flags().BoolVar(&picks.Failing, "failing", false, "also print the state of each failing leaf")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		write := view.Text
 		if *asJSON {
 			write = view.JSON
 		}
 		return forEachOutline(in, args[0], options, func(p *proof.Proof, found *proof.Selection) error {
-			details, err := picks.resolve(p)
+			details, err := picks.Details(p)
 			if err != nil {
 				return err
 			}
@@ -85,58 +81,4 @@ func forEachOutline(in *inputFlags, path string, options *view.Options, show fun
 		code = code.worse(exitCodeOf(err))
 	}
 	return code.asError()
-}
-
-// nodePicks are the flags that name nodes.
-type nodePicks struct {
-	nodes, deltas    []string
-	pending, failing bool
-}
-
-func (picks nodePicks) resolve(p *proof.Proof) (view.Details, error) {
-	var details view.Details
-	named, err := nodesNamed(p, picks.nodes)
-	if err != nil {
-		return details, err
-	}
-	standings := p.Standings()
-	for _, id := range slices.Sorted(maps.Keys(standings)) {
-		if picks.pending && standings[id] == proof.LeafPending || picks.failing && standings[id] == proof.LeafFailing {
-			named = append(named, id)
-		}
-	}
-	seen := map[kcfg.NodeID]bool{}
-	for _, id := range named {
-		if !seen[id] {
-			seen[id], details.Nodes = true, append(details.Nodes, id)
-		}
-	}
-	for _, delta := range picks.deltas {
-		pair, err := nodesNamed(p, strings.Split(delta, ","))
-		if err != nil {
-			return details, err
-		}
-		if len(pair) != 2 {
-			return details, fmt.Errorf("--node-delta takes two nodes, as in 1,3, not %q", delta)
-		}
-		details.Deltas = append(details.Deltas, [2]kcfg.NodeID(pair))
-	}
-	return details, nil
-}
-
-func nodesNamed(p *proof.Proof, names []string) ([]kcfg.NodeID, error) {
-	var ids []kcfg.NodeID
-	for _, name := range names {
-		name = strings.TrimSpace(name)
-		number, err := strconv.Atoi(name)
-		id, known := kcfg.NodeID(number), err == nil
-		if alias, isAlias := strings.CutPrefix(name, "@"); isAlias && p.Graph != nil {
-			id, known = p.Graph.Aliases[alias]
-		}
-		if !known {
-			return nil, fmt.Errorf("%q is neither a node's id nor an @alias of %q", name, p.ID)
-		}
-		ids = append(ids, id)
-	}
-	return ids, nil
 }

@@ -71,15 +71,18 @@ func TestShowUsesTheDefinitionsSyntax(t *testing.T) {
 	}
 }
 
-func TestListReadsNoNodeFiles(t *testing.T) {
+func TestListShowsWhatTheStatusHides(t *testing.T) {
 	folder := folderOf(t, unfinished(t, "a\tb"), caseNamed(t, "merge_three_way", "c"), caseNamed(t, "merge_basic", "d"))
 	require.NoError(t, os.RemoveAll(filepath.Join(folder, "c", "kcfg", "nodes")))
 	testenv.Write(t, filepath.Join(folder, "d", "proof.json"), "[")
+	require.NoError(t, os.Mkdir(filepath.Join(folder, "a\tb:1"), 0o777))
+	testenv.Edit(t, filepath.Join(folder, "a\tb", "proof.json"), `"init"`, `"execution_time":75.2,"init"`)
 	got := kcfgtool(t, "list", folder)
-	assert.Equal(t, `STATUS  NODES  BRANCHES  PENDING  FAILING  PROOF
-FAILED  6      2         1        1        a\tb
-PASSED  8      3         0        0        c
-ERROR   -      -         -        -        d
+	assert.Equal(t, `STATUS               NODES  BRANCHES  PENDING  FAILING  TIME   PROOF
+FAILED (old)         6      2         1        1        1m15s  a\tb
+UNSAVED              -      -         -        -        -      a\tb:1
+PASSED (unreadable)  8      3         0        0        -      c
+ERROR                -      -         -        -        -      d
 `, got.stdout)
 	assert.Equal(t, exitBadInput, got.code)
 	assert.Contains(t, got.stderr, filepath.Join("d", "proof.json"))

@@ -75,10 +75,7 @@ func loadPair(earlier, later *proof.Selection, path string) (before, after *proo
 }
 
 // namesake returns the path in a folder that has the name of a proof.
-func namesake(path, folder string) string {
-	absolute, _ := filepath.Abs(path)
-	return filepath.Join(folder, filepath.Base(absolute))
-}
+func namesake(path, folder string) string { return filepath.Join(folder, proof.NameOf(path)) }
 
 func (pr *prover) verify(path string, later *proof.Selection, r *report) error {
 	before, after, err := loadPair(pr.Selection, later, path)

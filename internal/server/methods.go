@@ -26,6 +26,10 @@ var methods = map[string]method{
 	"verify":   verifyMethod,
 	"check":    checkMethod,
 	"rules":    rulesMethod,
+	"list":     listMethod,
+	"show":     showMethod,
+	"gate":     gateMethod,
+	"diff":     diffMethod,
 }
 
 func minimizeMethod(ctx context.Context, c *call) (any, error) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -56,21 +57,37 @@ func claimHidden(dir string) (*os.File, error) {
 		return nil, err
 	}
 	defer folder.Close()
-	names, _ := folder.Readdirnames(0)
-	for _, name := range names {
-		if !strings.HasPrefix(name, Prefix) {
-			continue
-		}
-		if abandoned, err := lock(filepath.Join(dir, name), false); err == nil {
-			removeAll(abandoned.Name())
-			abandoned.Close()
-		}
-	}
+	sweep(folder)
 	hidden, err := os.MkdirTemp(dir, Prefix)
 	if err != nil {
 		return nil, err
 	}
 	return lock(hidden, true)
+}
+
+// sweepDebts has, for each large folder, how many more saves go there without a sweep.
+// Reading all its names for each save would take quadratic time.
+var sweepDebts sync.Map
+
+func sweep(folder *os.File) {
+	const namesPerSave = 64
+	if debt, ok := sweepDebts.LoadAndDelete(folder.Name()); ok && debt.(int) > 0 {
+		sweepDebts.Store(folder.Name(), debt.(int)-1)
+		return
+	}
+	names, _ := folder.Readdirnames(0)
+	if len(names) >= namesPerSave {
+		sweepDebts.Store(folder.Name(), len(names)/namesPerSave)
+	}
+	for _, name := range names {
+		if !strings.HasPrefix(name, Prefix) {
+			continue
+		}
+		if abandoned, err := lock(filepath.Join(folder.Name(), name), false); err == nil {
+			removeAll(abandoned.Name())
+			abandoned.Close()
+		}
+	}
 }
 
 // removeAll removes a tree, even if some of its directories are read-only.

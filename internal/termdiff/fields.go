@@ -65,6 +65,11 @@ func (c *Comparer) Fields(value *term.Term, peers ...*term.Term) ([]Field, bool)
 	return c.fields(value, c.collectionIn(append([]*term.Term{value}, peers...)...))
 }
 
+// Collection returns the collection that any of the terms is built from.
+func (c *Comparer) Collection(terms ...*term.Term) (term.Collection, bool) {
+	return c.normalizer.CollectionOf(terms...)
+}
+
 // collectionIn returns the collection that any of the values holds, or nil.
 func (c *Comparer) collectionIn(values ...*term.Term) *term.Collection {
 	for _, value := range values {

@@ -3,18 +3,26 @@
 The work is done by the `kcfgtool` command, which must be on PATH.
 """
 
+from ._answers import Diff, Gate, diff, gate, list_proofs, rules, show
 from ._api import check, expand, minimize, pushdown, verify
 from ._results import Error, Finding, InputError, UnprovedError, Verification
 
 __all__ = [
+    "Diff",
     "Error",
     "Finding",
+    "Gate",
     "InputError",
     "UnprovedError",
     "Verification",
     "check",
+    "diff",
     "expand",
+    "gate",
+    "list_proofs",
     "minimize",
     "pushdown",
+    "rules",
+    "show",
     "verify",
 ]

@@ -16,7 +16,7 @@ from pyk.kcfg.kcfg import KCFG
 from pyk.proof.reachability import APRProof
 
 from ._graphs import read_graph, write_graph
-from ._proofs import with_graph, write_proof
+from ._proofs import check_outside, with_graph, write_proof
 from ._results import Json, Verification, read_verification
 from ._server import serve
 from ._terms import TermTable
@@ -44,7 +44,9 @@ class TransformOptions(Options, total=False):
     """What minimize, pushdown and expand take."""
 
     output: StrPath | None
+    in_place: bool
     force: bool
+    drop_logs: bool
     proof_dir: StrPath | None
 
 
@@ -89,13 +91,15 @@ def pushdown(
     """Return a verified copy of the proof, minimized, with its branches merged and its splits pushed down.
 
     Args:
-        proof: An APRProof, a KCFG, or the path of a proof directory or JSON file. It stays as it is.
+        proof: An APRProof, a KCFG, or the path of a proof directory or JSON file. Only `in_place` changes it.
         mergeable: Whether two states are worth merging. An exception in it reaches the caller.
         merge_on: The cells that must be equal. Without this or `mergeable`: k, statusCode and program.
         keep_splits: Keep a split even if one node covers all its branches.
         no_minimize: Merge the graph as it is.
         output: For a path, the folder of proofs or the file to write. The default is in a new temporary directory.
+        in_place: For a path, replace the proof there with the result.
         force: Replace an earlier result at `output`.
+        drop_logs: Leave out the prover's logs of the nodes that are removed.
         proof_dir: For an APRProof, where the result's write_proof_data saves it. By default it has no such place.
         definition: A compiled.json or its directory. The default is Kontrol's or KMIR's, if it is there.
         assume_total: Labels to take as defined on all arguments.
@@ -104,7 +108,7 @@ def pushdown(
     """
     params = {
         "mergeable": mergeable is not None,
-        "merge_on": [merge_on] if isinstance(merge_on, str) else list(merge_on),
+        "merge_on": names(merge_on),
         "keep_splits": keep_splits,
         "no_minimize": no_minimize,
     }
@@ -127,12 +131,12 @@ def expand(proof: AnyProof, **options: Unpack[TransformOptions]) -> APRProof | K
 
 def verify(before: AnyProof, after: AnyProof, **options: Unpack[Options]) -> Verification:
     """Decide whether two proofs mean the same."""
-    return _decide("verify", {"before": before, "after": after}, options)
+    return read_verification(ask("verify", {"before": before, "after": after}, {}, options))
 
 
 def check(proof: AnyProof, **options: Unpack[Options]) -> Verification:
     """Look for faults in one proof."""
-    return _decide("check", {"proof": proof}, options)
+    return read_verification(ask("check", {"proof": proof}, {}, options))
 
 
 def _flags(
@@ -160,11 +164,17 @@ def _write(proof: AnyProof, terms: TermTable, *, all_subproofs: bool) -> Json | 
     raise TypeError(f"expected an APRProof, a KCFG or a path, not {type(proof).__name__}")
 
 
-def _decide(method: str, proofs: dict[str, AnyProof], options: Options) -> Verification:
+def names(given: Iterable[object]) -> list[str]:
+    """Take a lone string for one name, and not for its letters."""
+    return [given] if isinstance(given, str) else [str(name) for name in given]
+
+
+def ask(method: str, proofs: dict[str, AnyProof], params: Json, options: Options) -> Json:
+    """Call a method that changes nothing."""
     with serve(_flags(**options)) as server:
         terms = TermTable()
-        params = {name: _write(proof, terms, all_subproofs=True) for name, proof in proofs.items()}
-        return read_verification(server.call(method, {"terms": terms.entries, **params}))
+        written = {name: _write(proof, terms, all_subproofs=True) for name, proof in proofs.items()}
+        return server.call(method, {"terms": terms.entries, **written, **params})
 
 
 def _transform(
@@ -174,14 +184,18 @@ def _transform(
     mergeable: Heuristic | None,
     *,
     output: StrPath | None = None,
+    in_place: bool = False,
     force: bool = False,
+    drop_logs: bool = False,
     proof_dir: StrPath | None = None,
     **options: Unpack[Options],
 ) -> APRProof | KCFG | Path:
-    if output is not None and isinstance(proof, APRProof | KCFG):
-        raise TypeError("output is for a proof that is given by its path")
-    if proof_dir is not None and not isinstance(proof, APRProof):
-        raise TypeError("proof_dir is for an APRProof")
+    if (output is not None or in_place) and isinstance(proof, APRProof | KCFG):
+        raise TypeError("output and in_place are for a proof that is given by its path")
+    if proof_dir is not None:
+        if not isinstance(proof, APRProof):
+            raise TypeError("proof_dir is for an APRProof")
+        check_outside(proof, Path(proof_dir))
     graph = proof.kcfg if isinstance(proof, APRProof) else proof if isinstance(proof, KCFG) else KCFG()
     terms = TermTable()
     states = {node.id: node.cterm for node in graph.nodes}
@@ -192,9 +206,10 @@ def _transform(
         states.update((node["id"], terms.read_cterm(node["cterm"])) for node in question.get("nodes", ()))
         return bool(mergeable(states[question["a"]], states[question["b"]]))
 
-    with _destination(proof, output) as destination, serve(_flags(**options)) as server:
+    with _destination(proof, output, in_place=in_place) as destination, serve(_flags(**options)) as server:
         # A transformation leaves subproofs as they are, and needs to know only which nodes are refuted.
-        params |= {"proof": _write(proof, terms, all_subproofs=False), "output": destination, "force": force}
+        params |= {"proof": _write(proof, terms, all_subproofs=False), "output": destination}
+        params |= {"in_place": in_place, "force": force, "drop_logs": drop_logs}
         result = server.call(method, {"terms": terms.entries, **params}, answer)
     _log(method, result)
     if "path" in result:
@@ -202,16 +217,16 @@ def _transform(
     terms.extend(result.get("terms", ()))
     graph = read_graph(result["kcfg"], terms, graph)
     if isinstance(proof, APRProof):
-        return with_graph(proof, graph, None if proof_dir is None else Path(proof_dir))
+        return with_graph(proof, graph, None if proof_dir is None else Path(proof_dir), drop_logs=drop_logs)
     return graph
 
 
 @contextmanager
-def _destination(proof: AnyProof, output: StrPath | None) -> Iterator[str | None]:
-    if not isinstance(proof, str | os.PathLike):
-        yield None
-    elif output is not None:
+def _destination(proof: AnyProof, output: StrPath | None, *, in_place: bool) -> Iterator[str | None]:
+    if output is not None:
         yield str(Path(output))
+    elif in_place or not isinstance(proof, str | os.PathLike):
+        yield None
     else:
         folder = tempfile.mkdtemp(prefix="kcfgtool-")
         try:
