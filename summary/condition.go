@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,9 +16,9 @@ var boolConnectives = map[string]struct {
 	"#Not": {"notBool_", 1}, "#And": {"_andBool_", 2}, "#Or": {"_orBool_", 2}, "#Implies": {"_impliesBool_", 2},
 }
 
-// sideCondition returns a node's constraints as conjuncts of sort Bool. As in
-// pyk, a #Ceil is left out: K's backends take a rule's terms as defined.
-func (b *builder) sideCondition(node *kcfg.Node) ([]*term.Term, error) {
+// sideCondition returns a state's constraints as conjuncts of sort Bool. A #Ceil gives
+// the conditions that it is known to need; [builder.checkDefined] sees that they suffice.
+func (b *builder) sideCondition(id kcfg.NodeID, state term.CTerm) ([]*term.Term, error) {
 	var conjuncts []*term.Term
 	seen := term.Set{term.True: true}
 	var add func(t *term.Term)
@@ -33,13 +34,16 @@ func (b *builder) sideCondition(node *kcfg.Node) ([]*term.Term, error) {
 			conjuncts = append(conjuncts, t)
 		}
 	}
-	for _, constraint := range node.Constraints {
+	for _, constraint := range term.Conjuncts(state.Constraints...) {
 		if constraint.Is("#Ceil", 1) {
+			for _, need := range b.prover.Domain(constraint.Args()[0]) {
+				add(cmp.Or(b.asBool(need), term.True))
+			}
 			continue
 		}
 		condition := b.asBool(constraint)
 		if condition == nil {
-			return nil, fmt.Errorf("node %d has a constraint that is not a Bool condition: %s", node.ID, constraint.Brief(200))
+			return nil, fmt.Errorf("node %d has a constraint that is not a Bool condition: %s", id, constraint.Brief(200))
 		}
 		add(condition)
 	}
@@ -88,8 +92,8 @@ func (b *builder) equality(left, right *term.Term) *term.Term {
 	case term.False:
 		return term.Apply("notBool_", right)
 	}
-	isInt := func(t *term.Term) bool { return b.signature.SortOf(t) == term.SortInt }
-	mayBeInt := func(t *term.Term) bool { return isInt(t) || t.Kind() == term.KApply && b.signature.SortOf(t) == "" }
+	isInt := func(t *term.Term) bool { return b.definition.SortOf(t) == term.SortInt }
+	mayBeInt := func(t *term.Term) bool { return isInt(t) || t.Kind() == term.KApply && b.definition.SortOf(t) == "" }
 	if isInt(left) && mayBeInt(right) || isInt(right) && mayBeInt(left) {
 		return term.Apply("_==Int_", left, right)
 	}

@@ -2,6 +2,7 @@ package summary
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"regexp"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/kdef"
 	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
@@ -21,8 +23,14 @@ type Options struct {
 	Name    string
 	Imports []string
 	// Priority defaults to DefaultPriority.
-	Priority   int
+	Priority int
+	// Definition tells the sorts of cells, which labels are functions, and their syntax.
+	// Without it, only K's, KEVM's and Kontrol's labels are known.
 	Definition *kdef.Definition
+	// CutLiterals makes WriteK shorten long literals, for a reader. K refuses such a text.
+	CutLiterals bool
+	// Solver is asked only if a constraint may be undefined. Nil runs the z3 on PATH.
+	Solver *smt.Solver
 }
 
 // Module is a K module of rules, in the order of their source nodes.
@@ -32,13 +40,14 @@ type Module struct {
 	Priority int
 	Rules    []Rule
 
-	definition *kdef.Definition
+	definition  *kdef.Definition
+	cutLiterals bool
 }
 
 // Rule is an edge as a K rule.
 type Rule struct {
 	Source, Target kcfg.NodeID
-	// Body is a configuration with rewrites in it.
+	// Body is a whole configuration with rewrites in it.
 	Body *term.Term
 	// Requires and Ensures are conjuncts of sort Bool.
 	Requires, Ensures []*term.Term
@@ -60,21 +69,24 @@ func Of(p *proof.Proof, options Options) (*Module, error) {
 	}
 	words := append([]string{"SUMMARY"}, nameWord.FindAllString(strings.ToUpper(p.ID), -1)...)
 	m := &Module{
-		Name:       cmp.Or(options.Name, strings.Join(words, "-")),
-		Imports:    options.Imports,
-		Priority:   cmp.Or(options.Priority, DefaultPriority),
-		definition: options.Definition,
+		Name:        cmp.Or(options.Name, strings.Join(words, "-")),
+		Imports:     options.Imports,
+		Priority:    cmp.Or(options.Priority, DefaultPriority),
+		definition:  options.Definition.For(p.InitialConfig()),
+		cutLiterals: options.CutLiterals,
 	}
 	for _, name := range append([]string{m.Name}, m.Imports...) {
 		if !moduleName.MatchString(name) {
 			return nil, fmt.Errorf("%q is not the name of a K module", name)
 		}
 	}
-	b := newBuilder(options.Definition)
+	prover := smt.NewProver(context.Background(), options.Solver, m.definition)
+	defer prover.Close()
+	b, live := newBuilder(prover), liveNodes(p.Graph)
 	for _, id := range p.Graph.IDs() {
-		if edge, ok := p.Graph.Successor(id).(*kcfg.Edge); ok {
+		if edge, ok := p.Graph.Successor(id).(*kcfg.Edge); ok && live[id] {
 			rule, err := b.rule(p.Graph.Node(id), p.Graph.Node(edge.Target))
-			if err != nil {
+			if err = cmp.Or(prover.Err(), err); err != nil {
 				return nil, fmt.Errorf("%q: the edge from node %d to node %d has no rule: %w", p.ID, id, edge.Target, err)
 			}
 			m.Rules = append(m.Rules, rule)
@@ -83,37 +95,23 @@ func Of(p *proof.Proof, options Options) (*Module, error) {
 	return m, nil
 }
 
-// builder shares work between the rules of one graph.
-type builder struct {
-	signature  term.Signature
-	inline     func(*term.Term) *term.Term
-	conditions map[*term.Term]*term.Term
-}
-
-func newBuilder(signature term.Signature) *builder {
-	return &builder{signature, term.BottomUp(inlineCellMapItem), map[*term.Term]*term.Term{}}
-}
-
-// inlineCellMapItem writes an entry of a cell map as rules do: as the bare cell.
-func inlineCellMapItem(t *term.Term) *term.Term {
-	if args := t.Args(); len(args) == 2 && strings.HasSuffix(t.Name(), "CellMapItem") && args[0].IsCell() {
-		return args[1]
+// liveNodes returns the nodes from which some path does not end in a vacuous node.
+func liveNodes(g *kcfg.Graph) map[kcfg.NodeID]bool {
+	live, open := make(map[kcfg.NodeID]bool, g.Len()), map[kcfg.NodeID]int{}
+	var dead []kcfg.NodeID
+	for _, id := range g.IDs() {
+		node := g.Node(id)
+		live[id], open[id] = !node.Vacuous && !node.IsBottom(), len(g.Targets(id))
+		if !live[id] {
+			dead = append(dead, id)
+		}
 	}
-	return t
-}
-
-func (b *builder) rule(source, target *kcfg.Node) (Rule, error) {
-	requires, err := b.sideCondition(source)
-	if err != nil {
-		return Rule{}, err
+	for sources := g.Predecessors(); len(dead) > 0; dead = dead[1:] {
+		for _, id := range sources[dead[0]] {
+			if open[id]--; open[id] == 0 && live[id] {
+				live[id], dead = false, append(dead, id)
+			}
+		}
 	}
-	ensures, err := b.sideCondition(target)
-	if err != nil {
-		return Rule{}, err
-	}
-	ensures = term.SetOf(requires).Outside(ensures)
-	from := b.inline(source.Config)
-	body := b.rewrite(from, b.inline(target.Config))
-	rename := ruleVariables(term.CTerm{Config: from, Constraints: requires}.Vars(), body, requires, ensures).Applier()
-	return Rule{source.ID, target.ID, rename(body), term.Each(requires, rename), term.Each(ensures, rename)}, nil
+	return live
 }

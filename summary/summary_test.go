@@ -93,13 +93,13 @@ func TestRewritesSurroundWhatChanges(t *testing.T) {
 func TestRenamingKeepsVariablesApart(t *testing.T) {
 	from := term.Apply("f", v("X"), v("_X"), v("?W"), v("W"), v("_"), v("a-b"))
 	to := term.Apply("g", v("?W"), v("W"), v("_"), v("Y"), v("?Y"), v("Z"), v("Z"))
-	assert.Equal(t, "<c> f(_X_1, _X, W_1, W, V_, _Va_b) => g(W_1, W, V_, ?_Y_1, ?_Y, ?Z, ?Z) </c>",
+	assert.Equal(t, "<c> f(_X_1, _X, W_1, W, V, _Va_b) => g(W_1, W, V, ?_Y_1, ?_Y, ?Z, ?Z) </c>",
 		ruleOf(t, state(from), state(to)).Body.String())
 }
 
 func TestSideConditions(t *testing.T) {
 	less := term.Holds(term.Apply("_<Int_", v("X"), term.Int(1)))
-	rule := ruleOf(t, state(v("X"), less, term.Apply("#Ceil", v("X"))),
+	rule := ruleOf(t, state(v("X"), less, term.Ceil(v("X"))),
 		state(v("V"), less, term.Implies(term.Not(less), term.Equals(v("V"), term.Int(2))), term.Equals(v("V"), term.Var("I", term.SortKItem))))
 	assert.Equal(t, "X <Int 1", term.And(rule.Requires...).String())
 	assert.Equal(t, "(notBool (X <Int 1) impliesBool ?V ==Int 2) #And ?V ==K ?_I", term.And(rule.Ensures...).String())

@@ -2,7 +2,6 @@ package summary
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -10,39 +9,49 @@ import (
 )
 
 var (
-	variableName  = regexp.MustCompile(`^_?[A-Z][\w']*$`)
+	variableName  = regexp.MustCompile(`^[A-Z][\w']*$`)
 	notInVariable = regexp.MustCompile(`[^\w']`)
 )
 
-// ruleVariables renames variables as K wants them in a rule: ?X if the left side
-// does not bind it, _X if it is used once. No two variables get the same name.
-func ruleVariables(bound term.Vars, body *term.Term, requires, ensures []*term.Term) term.Subst {
-	roots := slices.Concat([]*term.Term{body}, requires, ensures)
-	uses, all := countUses(roots), term.FreeVars(roots...)
+// named renames variables as K wants them in a rule: ?X if the left side does not bind
+// it, and _X if and only if it is used once. No variable gets another's name, or a reserved one.
+func (r Rule) named(isBound func(name string) bool, reserved map[string]bool) Rule {
+	uses, all := countUses(r.terms()), term.FreeVars(r.terms()...)
 	renaming, taken := term.Subst{}, map[string]bool{}
 	for _, v := range all {
 		name, isSet := strings.CutPrefix(strings.TrimLeft(v.Name(), "?"), "@")
-		if !variableName.MatchString(name) {
+		if name = strings.TrimLeft(name, "_"); !variableName.MatchString(name) {
 			name = "V" + notInVariable.ReplaceAllString(name, "_")
 		}
-		if uses[v.Name()] == 1 && name[0] != '_' {
+		if uses[v.Name()] == 1 {
 			name = "_" + name
 		}
-		if !bound.Has(v.Name()) {
+		if !isBound(v.Name()) {
 			name = "?" + name
 		} else if isSet {
 			name = "@" + name
 		}
-		if name == v.Name() {
+		if name == v.Name() && !reserved[name] {
 			continue
 		}
-		for stem, n := name, 1; taken[name] || all.Has(name); n++ {
+		for stem, n := name, 1; taken[name] || all.Has(name) || reserved[name]; n++ {
 			name = stem + "_" + strconv.Itoa(n)
 		}
 		taken[name] = true
 		renaming[v.Name()] = term.Var(name, v.Sort())
 	}
-	return renaming
+	return r.mapTerms(renaming.Applier())
+}
+
+// newVariable returns a variable whose name is not among the taken ones, and takes it.
+func newVariable(stem string, sort term.Sort, taken *term.Vars) *term.Term {
+	name := stem
+	for n := 1; taken.Has(name); n++ {
+		name = stem + strconv.Itoa(n)
+	}
+	v := term.Var(name, sort)
+	*taken = taken.Union(term.Vars{v})
+	return v
 }
 
 // countUses tells the variables that occur once from those that occur more often.

@@ -63,10 +63,17 @@ def misnamed(rule: KRuleLike) -> set[str]:
     return {name for name in every if name.startswith("?") == (name in bound)}
 
 
+def is_vacuous(graph: KCFG, node: KCFG.Node) -> bool:
+    leaves = [leaf for leaf in graph.reachable_nodes(node.id) if graph.is_leaf(leaf.id)]
+    return bool(leaves) and all(graph.is_vacuous(leaf.id) or leaf.cterm.is_bottom for leaf in leaves)
+
+
 def compare(graph_file: Path, module_file: Path) -> str:
     module = KFlatModule.from_dict(json.loads(module_file.read_text()))
     ours = {rule.att[Atts.LABEL]: rule for rule in module.rules}
-    theirs = {rule.att[Atts.LABEL]: rule for rule in KCFG.from_dict(json.loads(graph_file.read_text())).to_rules()}
+    graph = KCFG.from_dict(json.loads(graph_file.read_text()))
+    edges = [edge for edge in graph.edges() + graph.merged_edges() if not is_vacuous(graph, edge.target)]
+    theirs = {rule.att[Atts.LABEL]: rule for rule in (edge.to_rule("BASIC-BLOCK", priority=20) for edge in edges)}
     if ours.keys() != theirs.keys():
         return f"labels differ: {sorted(ours)} and {sorted(theirs)}"
     for label, rule in ours.items():

@@ -1,8 +1,6 @@
 package summary
 
 import (
-	"bufio"
-	"fmt"
 	"io"
 	"strconv"
 
@@ -11,44 +9,8 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-// WriteK writes the module as K source.
-func (m *Module) WriteK(w io.Writer) error {
-	out := bufio.NewWriterSize(w, 64<<10)
-	printer := term.Printer{Syntax: m.definition, Source: true}
-	fmt.Fprintf(out, "module %s\n", m.Name)
-	for _, name := range m.Imports {
-		fmt.Fprintf(out, "  imports %s\n", name)
-	}
-	for _, rule := range m.Rules {
-		fmt.Fprintf(out, "\n  rule [%s]:\n", rule.Label())
-		// The compiler adds the outermost cell itself.
-		cells := []*term.Term{rule.Body}
-		if rule.Body.IsCell() && rule.Body.Name() == "<generatedTop>" {
-			cells = rule.Body.Args()
-		}
-		for _, cell := range cells {
-			for line := range printer.Lines(cell) {
-				for _, text := range []string{"    ", line, "\n"} {
-					_, _ = out.WriteString(text) // Flush reports the error
-				}
-			}
-		}
-		writeClause(out, &printer, "requires", rule.Requires)
-		writeClause(out, &printer, "ensures", rule.Ensures)
-		fmt.Fprintf(out, "    [priority(%d)]\n", m.Priority)
-	}
-	fmt.Fprintln(out, "endmodule")
-	return out.Flush()
-}
-
-func writeClause(out io.Writer, printer *term.Printer, keyword string, conjuncts []*term.Term) {
-	for _, conjunct := range conjuncts {
-		fmt.Fprintf(out, "    %8s %s\n", keyword, printer.Conjunct(conjunct))
-		keyword = "andBool"
-	}
-}
-
-// WriteJSON writes the module as pyk's KFlatModule.from_dict reads it.
+// WriteJSON writes the module as pyk's KFlatModule.from_dict reads it. Each rule has
+// its whole configuration, which pyk needs to make Kore of it.
 func (m *Module) WriteJSON(w io.Writer) error {
 	var out jx.Writer
 	var terms term.Encoder
