@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -31,6 +32,7 @@ type AppSpec struct {
 // AppStatus holds the fields that the examples set.
 type AppStatus struct {
 	Phase      string             `json:"phase,omitempty"`
+	Revision   int                `json:"revision,omitempty"`
 	Installed  bool               `json:"installed,omitempty"`
 	Configured bool               `json:"configured,omitempty"`
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
@@ -43,15 +45,42 @@ func (a *App) DeepCopyObject() runtime.Object {
 	return &copied
 }
 
+// An AppList is what a cache lists.
+type AppList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []App `json:"items"`
+}
+
+// DeepCopyObject implements runtime.Object.
+func (l *AppList) DeepCopyObject() runtime.Object {
+	copied := *l
+	copied.Items = make([]App, len(l.Items))
+	for i := range l.Items {
+		copied.Items[i] = *l.Items[i].DeepCopyObject().(*App)
+	}
+	return &copied
+}
+
 func newScheme() (*runtime.Scheme, error) {
-	scheme := runtime.NewScheme()
-	scheme.AddKnownTypes(schema.GroupVersion{Group: "example.com", Version: "v1"}, &App{})
+	scheme, version := runtime.NewScheme(), schema.GroupVersion{Group: "example.com", Version: "v1"}
+	scheme.AddKnownTypes(version, &App{}, &AppList{})
+	metav1.AddToGroupVersion(scheme, version)
 	return scheme, clientgoscheme.AddToScheme(scheme)
 }
 
 func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: "default", Name: name} }
 
 func key(name string) client.ObjectKey { return client.ObjectKey{Namespace: "default", Name: name} }
+
+func podSpec() corev1.PodSpec {
+	return corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "example.com/main:1"}}}
+}
+
+func podTemplate() (*metav1.LabelSelector, corev1.PodTemplateSpec) {
+	labels := map[string]string{"app": "example"}
+	return &metav1.LabelSelector{MatchLabels: labels}, corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: labels}, Spec: podSpec()}
+}
 
 func controller(mgr manager.Manager, name string) *builder.Builder {
 	return builder.ControllerManagedBy(mgr).Named(name)

@@ -26,7 +26,9 @@ func lostResize(fixed bool) kube.Cluster {
 			return err
 		}
 		remove := func() error { return c.Delete(ctx, current) }
-		grow := func() error { return c.Update(ctx, claimOf("data-db-0", app.Spec.Storage)) }
+		grow := func() error {
+			return c.Patch(ctx, claimOf("data-db-0", app.Spec.Storage), client.MergeFrom(claimOf("data-db-0", "0")))
+		}
 		first, second := remove, grow
 		if fixed {
 			first, second = grow, remove
@@ -50,12 +52,14 @@ func lostResize(fixed bool) kube.Cluster {
 
 func statefulSetOf(storage string) *appsv1.StatefulSet {
 	set := &appsv1.StatefulSet{ObjectMeta: named("db")}
+	set.Spec.Selector, set.Spec.Template = podTemplate()
 	set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{*claimOf("data", storage)}
 	return set
 }
 
 func claimOf(name, storage string) *corev1.PersistentVolumeClaim {
 	claim := &corev1.PersistentVolumeClaim{ObjectMeta: named(name)}
+	claim.Spec.AccessModes, claim.Status.Phase = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}, corev1.ClaimBound
 	claim.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceStorage: resource.MustParse(storage)}
 	return claim
 }

@@ -1,4 +1,4 @@
-// Bugs explores ten mechanisms behind bugs that controllers have really had, each with and without its fix.
+// Bugs explores mechanisms behind bugs that controllers have really had, each with and without its fix.
 //
 //	go run ./examples/bugs -json
 //	go run ./examples/bugs -name leaked-volume
@@ -38,6 +38,10 @@ var bugs = []bug{
 	{"replayed-deletion", replayedDeletion, explore.Violation, "pravega/zookeeper-operator issue 312"},
 	{"lost-resize", lostResize, explore.OrderSensitive, "rabbitmq/cluster-operator issue 782"},
 	{"field-fight", fieldFight, explore.Livelock, "a common pattern"},
+	{"stale-expectation", staleExpectation, explore.Violation, "a common pattern"},
+	{"lost-error", lostError, explore.Violation, "a common pattern"},
+	{"lost-deletion", lostDeletion, explore.Violation, "a common pattern"},
+	{"old-view", oldView, explore.Violation, "a common pattern"},
 }
 
 type verdict struct {
@@ -62,8 +66,12 @@ func (b bug) explore(ctx context.Context) (v verdict, err error) {
 	if err != nil {
 		return v, fmt.Errorf("%s: %w", b.name, err)
 	}
-	v.Name, v.Found, v.FixedIsClean = b.name, slices.Contains(v.faulty.Problems(), b.shows), len(v.fixed.Problems()) == 0
+	v.Name, v.Found, v.FixedIsClean = b.name, slices.Contains(v.faulty.Problems(), b.shows), isClean(v.fixed)
 	return v, nil
+}
+
+func isClean(r *kube.Result) bool {
+	return !slices.ContainsFunc(r.Problems(), func(p explore.Problem) bool { return p != explore.Sampled })
 }
 
 var errUnexpected = errors.New("a bug was missed, or a fix is not clean")

@@ -15,45 +15,49 @@ import (
 	"github.com/kcfgtool/kcfgtool/explore/kube"
 )
 
-func TestAllTenAreFoundAndAllFixesAreClean(t *testing.T) {
-	var out strings.Builder
-	require.NoError(t, run(t.Context(), []string{"-json"}, &out, io.Discard))
-	var got []map[string]any
-	require.NoError(t, json.Unmarshal([]byte(out.String()), &got))
-	require.Len(t, got, 10)
-	for i, b := range bugs {
-		assert.Equal(t, map[string]any{"name": b.name, "found": true, "fixed_is_clean": true}, got[i])
-	}
-}
-
-func TestEachReportShowsItsMechanismInFewSteps(t *testing.T) {
+func TestEachBugIsShownInFewStepsAndEachFixIsClean(t *testing.T) {
 	evidence := map[string]string{
 		"dropped-event":       `{"certificate":"web"}`,
 		"permanent-miss":      `"Failed"`,
 		"leaked-volume":       "PersistentVolumeClaim default/db-0",
 		"last-writer":         "status.phase",
 		"restamped-condition": "lastTransitionTime",
-		"too-many-pods":       "at most 2 Pods: there are 4",
+		"too-many-pods":       "at most 2 Pods: there are",
 		"duplicate-job":       "at most 1 Job: there are 2",
-		"replayed-deletion":   "volumes restarts",
-		"lost-resize":         "crashes after write 1",
+		"replayed-deletion":   "behind]",
+		"lost-resize":         "crashes",
 		"field-fight":         `"debug" -> "info"`,
+		"stale-expectation":   "user: evict the Pod",
+		"lost-error":          "fails]",
+		"lost-deletion":       "cloud:logs",
+		"old-view":            "Secret default/7: deleted",
 	}
+	require.Len(t, evidence, len(bugs))
+	const few = 12
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
 			v, err := b.explore(t.Context())
 			require.NoError(t, err)
-			assert.True(t, v.faulty.Complete)
+			require.True(t, v.Found, v.faulty)
+			assert.True(t, v.FixedIsClean, v.fixed)
 			assert.Contains(t, v.faulty.String(), evidence[b.name])
 			if i := slices.IndexFunc(v.faulty.Findings, func(f explore.Finding) bool { return f.Problem == b.shows }); i >= 0 {
-				assert.LessOrEqual(t, len(v.faulty.Findings[i].Schedule), 8)
+				assert.LessOrEqual(t, len(v.faulty.Findings[i].Schedule), few)
 				return
 			}
 			for _, outcome := range v.faulty.Outcomes {
-				assert.LessOrEqual(t, len(outcome.Schedule), 8)
+				assert.LessOrEqual(t, len(outcome.Schedule), few)
 			}
 		})
 	}
+}
+
+func TestVerdictsAsJSON(t *testing.T) {
+	var out strings.Builder
+	require.NoError(t, run(t.Context(), []string{"-json", "-name", "last-writer"}, &out, io.Discard))
+	var got []map[string]any
+	require.NoError(t, json.Unmarshal([]byte(out.String()), &got))
+	assert.Equal(t, []map[string]any{{"name": "last-writer", "found": true, "fixed_is_clean": true}}, got)
 }
 
 func TestBugsThatNeedAFaultAreNotFoundWithoutIt(t *testing.T) {
@@ -75,19 +79,20 @@ func TestBugsThatNeedAFaultAreNotFoundWithoutIt(t *testing.T) {
 
 func TestPruningChangesNoVerdict(t *testing.T) {
 	for _, b := range bugs {
-		pruned, err := b.explore(t.Context())
-		require.NoError(t, err)
-		build := b.cluster
-		b.cluster = func(fixed bool) kube.Cluster {
-			cluster := build(fixed)
-			cluster.Options.Disable = explore.CommutingReconcilers | explore.NoOpCache | explore.SuccessorMemo
-			return cluster
+		if b.name == "stale-expectation" {
+			continue // It has memory, so it cannot be searched.
 		}
-		plain, err := b.explore(t.Context())
-		require.NoError(t, err)
-		assert.Equal(t, plain.faulty.Problems(), pruned.faulty.Problems(), b.name)
-		assert.Len(t, pruned.faulty.Outcomes, len(plain.faulty.Outcomes), b.name)
-		assert.True(t, plain.FixedIsClean, b.name)
+		var results []*kube.Result
+		for _, disable := range []explore.Mechanism{0, explore.CommutingReconcilers | explore.NoOpCache | explore.SuccessorMemo} {
+			cluster := b.cluster(false)
+			cluster.Scheme, _ = newScheme()
+			cluster.Options = explore.Options{Runs: -1, Disable: disable}
+			result, err := kube.Explore(t.Context(), cluster)
+			require.NoError(t, err, b.name)
+			results = append(results, result)
+		}
+		assert.Equal(t, results[1].Problems(), results[0].Problems(), b.name)
+		assert.Len(t, results[0].Outcomes, len(results[1].Outcomes), b.name)
 	}
 }
 

@@ -26,7 +26,9 @@ import (
 // The fix also watches Deployments.
 func droppedEvent(fixed bool) kube.Cluster {
 	deploy := func(ctx context.Context, c client.Client, app *App) error {
-		return client.IgnoreAlreadyExists(c.Create(ctx, &appsv1.Deployment{ObjectMeta: named(app.Name)}))
+		deployment := &appsv1.Deployment{ObjectMeta: named(app.Name)}
+		deployment.Spec.Selector, deployment.Spec.Template = podTemplate()
+		return client.IgnoreAlreadyExists(c.Create(ctx, deployment))
 	}
 	mount := func(ctx context.Context, c client.Client, certificate *corev1.Secret) error {
 		var consumer appsv1.Deployment
@@ -85,10 +87,11 @@ func permanentMiss(fixed bool) kube.Cluster {
 // leakedVolume: a Pod's claim is deleted when the Pod is seen terminating, but the kubelet may
 // remove the Pod first. The fix also deletes the claim of a Pod that is gone.
 func leakedVolume(fixed bool) kube.Cluster {
-	pod := &corev1.Pod{ObjectMeta: named("db-0"), Spec: corev1.PodSpec{NodeName: "node"}, Status: corev1.PodStatus{Phase: corev1.PodRunning}}
+	pod := &corev1.Pod{ObjectMeta: named("db-0"), Spec: podSpec(), Status: corev1.PodStatus{Phase: corev1.PodRunning}}
+	pod.Spec.NodeName = "node"
 	return kube.Cluster{
-		Objects: []client.Object{pod, &corev1.PersistentVolumeClaim{ObjectMeta: named("db-0")}},
-		Actions: []kube.Action{{Name: "scale down", AtRest: true, Do: func(ctx context.Context, c client.Client) error { return c.Delete(ctx, pod) }}},
+		Objects: []client.Object{pod, claimOf("db-0", "1Gi")},
+		Actions: []kube.Action{{Name: "scale down", AtRest: true, Do: func(ctx context.Context, c client.Client) error { return c.Delete(ctx, pod.DeepCopy()) }}},
 		Setup: func(mgr manager.Manager) error {
 			c := mgr.GetClient()
 			release := reconcile.Func(func(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {

@@ -4,7 +4,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strconv"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -26,7 +28,7 @@ func tooManyPods(fixed bool) kube.Cluster {
 			return err
 		}
 		for i := len(pods.Items); i < app.Spec.Replicas; i++ {
-			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: app.Namespace, GenerateName: "worker-"}}
+			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: app.Namespace, GenerateName: "worker-"}, Spec: podSpec()}
 			if fixed {
 				pod.ObjectMeta = named(fmt.Sprint("worker-", i))
 			}
@@ -38,7 +40,6 @@ func tooManyPods(fixed bool) kube.Cluster {
 	}
 	return kube.Cluster{
 		Objects:    []client.Object{&App{ObjectMeta: named("pool"), Spec: AppSpec{Replicas: 2}}},
-		Faults:     []kube.Faults{{StaleCaches: []kube.StaleCache{{Kind: &corev1.Pod{}, Lags: 1}}}},
 		Invariants: []kube.Invariant{atMost(2, "Pods", &corev1.PodList{})},
 		Setup: func(mgr manager.Manager) error {
 			return controller(mgr, "scaler").For(&App{}).Owns(&corev1.Pod{}).Complete(each(mgr, scale))
@@ -60,6 +61,8 @@ func duplicateJob(fixed bool) kube.Cluster {
 				return err
 			}
 			job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: app.Namespace, GenerateName: "migrate-"}}
+			job.Spec.Template.Spec = podSpec()
+			job.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
 			if err := createOwned(ctx, c, app, job); err != nil {
 				return err
 			}
@@ -69,7 +72,6 @@ func duplicateJob(fixed bool) kube.Cluster {
 	return kube.Cluster{
 		Setup:      setup,
 		Objects:    []client.Object{&App{ObjectMeta: named("db")}},
-		Faults:     []kube.Faults{{StaleCaches: []kube.StaleCache{{Kind: &batchv1.Job{}, Lags: 1}}}},
 		Invariants: []kube.Invariant{atMost(1, "Job", &batchv1.JobList{})},
 	}
 }
@@ -79,8 +81,8 @@ func duplicateJob(fixed bool) kube.Cluster {
 // name. The fix deletes only a claim that is labelled with the App's uid.
 func replayedDeletion(fixed bool) kube.Cluster {
 	const finalizer, ownerLabel = "example.com/volumes", "owner-uid"
-	claimOf := func(app *App) *corev1.PersistentVolumeClaim {
-		claim := &corev1.PersistentVolumeClaim{ObjectMeta: named(app.Name)}
+	claimFor := func(app *App) *corev1.PersistentVolumeClaim {
+		claim := claimOf(app.Name, "1Gi")
 		claim.Labels = map[string]string{ownerLabel: string(app.UID)}
 		return claim
 	}
@@ -97,7 +99,7 @@ func replayedDeletion(fixed bool) kube.Cluster {
 			controllerutil.RemoveFinalizer(app, finalizer)
 			return c.Update(ctx, app)
 		case app.Status.Phase == "":
-			if err := c.Create(ctx, claimOf(app)); client.IgnoreAlreadyExists(err) != nil {
+			if err := c.Create(ctx, claimFor(app)); client.IgnoreAlreadyExists(err) != nil {
 				return err
 			}
 			return setPhase(ctx, c, app, "Ready")
@@ -112,7 +114,7 @@ func replayedDeletion(fixed bool) kube.Cluster {
 	first := newApp()
 	first.UID, first.Status.Phase = "first", "Ready"
 	return kube.Cluster{
-		Objects: []client.Object{first, claimOf(first)},
+		Objects: []client.Object{first, claimFor(first)},
 		Actions: []kube.Action{
 			{Name: "delete", AtRest: true, Do: func(ctx context.Context, c client.Client) error { return c.Delete(ctx, newApp()) }},
 			{Name: "create again", After: "delete", AtRest: true, Do: func(ctx context.Context, c client.Client) error { return c.Create(ctx, newApp()) }},
@@ -127,6 +129,48 @@ func replayedDeletion(fixed bool) kube.Cluster {
 		}}},
 		Setup: func(mgr manager.Manager) error {
 			return controller(mgr, "volumes").For(&App{}).Complete(each(mgr, sync))
+		},
+	}
+}
+
+// oldView: a janitor deletes a revision that is more than six away from the current one, taking it
+// for a leftover. A cache that is seven writes behind makes the newest look like that. The fix
+// deletes only older ones.
+func oldView(fixed bool) kube.Cluster {
+	const margin, last = 6, 7
+	publish := func(ctx context.Context, c client.Client, app *App) error {
+		for app.Status.Revision < last {
+			app.Status.Revision++
+			if err := c.Status().Update(ctx, app); err != nil {
+				return err
+			}
+			revision := &corev1.Secret{ObjectMeta: named(fmt.Sprint(app.Status.Revision))}
+			if err := c.Create(ctx, revision); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	sweep := func(ctx context.Context, c client.Client, revision *corev1.Secret) error {
+		var app App
+		number, err := strconv.Atoi(revision.Name)
+		if err = errors.Join(err, c.Get(ctx, key("web"), &app)); err != nil {
+			return err
+		}
+		if age := app.Status.Revision - number; age > margin || age < -margin && !fixed {
+			return c.Delete(ctx, revision)
+		}
+		return nil
+	}
+	return kube.Cluster{
+		Objects: []client.Object{&App{ObjectMeta: named("web")}},
+		Invariants: []kube.Invariant{{Name: "the current revision is kept", Final: true, Check: func(ctx context.Context, c client.Reader) error {
+			return c.Get(ctx, key(fmt.Sprint(last)), &corev1.Secret{})
+		}}},
+		Setup: func(mgr manager.Manager) error {
+			return errors.Join(
+				controller(mgr, "publisher").For(&App{}).Complete(each(mgr, publish)),
+				controller(mgr, "janitor").For(&corev1.Secret{}).Complete(each(mgr, sweep)))
 		},
 	}
 }

@@ -62,7 +62,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	}
 
 	cluster := build(*n)
-	cluster.Options = explore.Options{Disable: disable, MaxTime: *maxTime, Progress: func(p explore.Progress) { fmt.Fprintln(stderr, p) }}
+	cluster.Options = explore.Options{Runs: -1, Disable: disable, MaxTime: *maxTime, Progress: func(p explore.Progress) { fmt.Fprintln(stderr, p) }}
 	cluster.Options.ProgressInterval = 5 * time.Second
 	var err error
 	if cluster.Scheme, err = newScheme(); err != nil {

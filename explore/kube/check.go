@@ -3,44 +3,64 @@ package kube
 import (
 	"context"
 	"errors"
-	"iter"
+	"slices"
 	"testing"
 	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/simulate"
 )
 
-// A Result is what the search found.
+// A Result is what the simulation and the search found.
 type Result struct {
 	*explore.Result
-	system *system
+	reader  func(explore.Objects) client.Reader
+	catalog *catalog
 }
 
 // Reader gives typed access to the objects of one of the result's outcomes or findings.
-func (r *Result) Reader(objects explore.Objects) client.Reader { return r.system.reader(objects) }
+func (r *Result) Reader(objects explore.Objects) client.Reader { return r.reader(objects) }
 
-// Explore searches every order of the cluster's reconciles. A limit or the
-// cancellation of ctx is no error, but makes the result incomplete.
+// Explore simulates the cluster, and then searches it if the runs show that a search can stand
+// for it. Otherwise, or if the search is too large, it simulates more, and the result is
+// [explore.Sampled]. Options.MaxTime or the cancellation of ctx is no error, but makes the result
+// incomplete.
+//
+// In a test, the runs are made by worker processes, each of which runs that test up to this call.
 func Explore(ctx context.Context, cluster Cluster) (*Result, error) {
-	s, err := newSystem(ctx, &cluster)
+	s, err := newSimulation(ctx, &cluster)
 	if err != nil {
 		return nil, err
 	}
-	defer s.wiring.Close()
-	result, err := explore.Search(ctx, s.System, cluster.Options)
-	if err != nil {
-		return nil, err
+	if cluster.Options.Runs < 0 {
+		if why := cluster.beyondSearch(); why != "" {
+			return nil, errors.New("Options.Runs is negative, but " + why)
+		}
+		return search(ctx, &cluster, cluster.Options)
 	}
-	return &Result{result, s}, nil
+	call := simulate.NewCall(cluster.describe())
+	call.Serve(&s.System)
+	result, hadWorkers, err := s.explore(ctx, call)
+	if err != nil || !hadWorkers {
+		call.End(nil)
+		return result, err
+	}
+	call.End(func(t testing.TB) {
+		again, _, err := s.explore(context.WithoutCancel(ctx), &simulate.Call{})
+		if err == nil && slices.ContainsFunc(again.Problems(), func(p explore.Problem) bool { return !slices.Contains(result.Problems(), p) }) {
+			t.Errorf("the first cluster of this loop has more problems than were reported; give each a subtest:\n%v", again)
+		}
+	})
+	return result, nil
 }
 
 // Check explores the cluster and fails the test, with a report, unless the
-// search is complete, has at most one outcome and has no findings. Problems
-// named in allowed are let through.
+// result is complete, has at most one outcome and has no findings. Problems
+// named in allowed, such as [explore.Sampled], are let through.
 //
-// It logs the progress of a long search, and stops in time to report before go test's timeout.
+// It logs its progress, and stops in time to report before go test's timeout.
 func Check(t testing.TB, cluster Cluster, allowed ...explore.Problem) *Result {
 	t.Helper()
 	ctx := t.Context()
@@ -63,29 +83,4 @@ func Check(t testing.TB, cluster Cluster, allowed ...explore.Problem) *Result {
 	}
 	result.Require(t, allowed...)
 	return result
-}
-
-// A Frame is a replayed step, with the cluster as the step left it.
-type Frame struct {
-	explore.Frame
-	Reader client.Reader
-}
-
-// Replay takes the steps of a report's "replay:" line, one for each turn of the
-// loop. A breakpoint in a reconciler is hit at each of its steps, and a logger
-// in ctx gets its output. After an error the loop ends.
-func Replay(ctx context.Context, cluster Cluster, steps []string) iter.Seq2[Frame, error] {
-	return func(yield func(Frame, error) bool) {
-		s, err := newSystem(ctx, &cluster)
-		if err != nil {
-			yield(Frame{}, err)
-			return
-		}
-		defer s.wiring.Close()
-		for frame, err := range explore.Replay(ctx, s.System, steps) {
-			if !yield(Frame{frame, s.reader(frame.Objects)}, err) {
-				return
-			}
-		}
-	}
 }

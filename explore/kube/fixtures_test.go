@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/kcfgtool/kcfgtool/explore"
 	"github.com/kcfgtool/kcfgtool/explore/kube"
 )
 
@@ -51,8 +52,10 @@ func simple(name string, body func(context.Context, client.Client, *corev1.Confi
 	}, others...)
 }
 
+// cluster is searched and not simulated.
 func cluster(setups ...setup) kube.Cluster {
 	return kube.Cluster{
+		Options: explore.Options{Runs: -1},
 		Objects: []client.Object{&corev1.ConfigMap{ObjectMeta: web}},
 		Setup: func(mgr manager.Manager) (err error) {
 			for _, setup := range setups {

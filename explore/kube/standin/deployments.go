@@ -15,6 +15,9 @@ type Deployments struct{}
 
 // SetupWithManager registers the controller "standin-deployment".
 func (Deployments) SetupWithManager(mgr manager.Manager) error {
+	if host, ok := mgr.(host); ok {
+		return host.AddStandIn(Deployments{}.SetupWithManager)
+	}
 	return register(mgr, "deployment", &appsv1.Deployment{}, syncDeployment)
 }
 

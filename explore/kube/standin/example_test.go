@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kcfgtool/kcfgtool/explore"
 	"github.com/kcfgtool/kcfgtool/explore/kube"
 	"github.com/kcfgtool/kcfgtool/explore/kube/standin"
 )
@@ -20,7 +21,7 @@ func Example() {
 	job.Spec.Completions, job.Spec.Parallelism = ptr.To(int32(3)), ptr.To(int32(2))
 	job.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
 
-	result, err := kube.Explore(ctx, kube.Cluster{Setup: standin.SetupWithManager, Objects: []client.Object{job}})
+	result, err := kube.Explore(ctx, kube.Cluster{Setup: standin.SetupWithManager, Objects: []client.Object{job}, Options: explore.Options{Runs: -1}})
 	if err != nil {
 		panic(err)
 	}

@@ -20,6 +20,9 @@ type Jobs struct{}
 
 // SetupWithManager registers the controller "standin-job".
 func (Jobs) SetupWithManager(mgr manager.Manager) error {
+	if host, ok := mgr.(host); ok {
+		return host.AddStandIn(Jobs{}.SetupWithManager)
+	}
 	return register(mgr, "job", &batchv1.Job{}, syncJob)
 }
 

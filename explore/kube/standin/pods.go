@@ -22,6 +22,9 @@ type Pods struct {
 
 // SetupWithManager registers the controller "standin-pod".
 func (p Pods) SetupWithManager(mgr manager.Manager) error {
+	if host, ok := mgr.(host); ok {
+		return host.AddStandIn(p.SetupWithManager)
+	}
 	hasWork := predicate.NewPredicateFuncs(func(o client.Object) bool {
 		pod := o.(*corev1.Pod)
 		return isStopping(pod) || p.nextPhase(pod) != pod.Status.Phase

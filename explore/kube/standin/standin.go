@@ -26,6 +26,11 @@ func SetupWithManager(mgr manager.Manager) error {
 		Deployments{}.SetupWithManager(mgr), Pods{}.SetupWithManager(mgr))
 }
 
+// A host is a simulation's manager, which runs stand-ins outside the operator's process.
+type host interface {
+	AddStandIn(func(manager.Manager) error) error
+}
+
 // workload is one reconcile of an object that owns Pods.
 type workload[T client.Object] struct {
 	client.Client

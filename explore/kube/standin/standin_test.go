@@ -51,7 +51,7 @@ func settle(t *testing.T, obj client.Object, cluster kube.Cluster) (pods []strin
 	if cluster.Setup == nil {
 		cluster.Setup = standin.SetupWithManager
 	}
-	cluster.Objects = []client.Object{obj}
+	cluster.Objects, cluster.Options.Runs = []client.Object{obj}, -1
 	result := kube.Check(t, cluster)
 	reader, list := result.Reader(result.Outcomes[0].Objects), &corev1.PodList{}
 	require.NoError(t, client.IgnoreNotFound(reader.Get(t.Context(), client.ObjectKeyFromObject(obj), obj)))

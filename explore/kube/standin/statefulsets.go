@@ -22,6 +22,9 @@ type StatefulSets struct{}
 
 // SetupWithManager registers the controller "standin-statefulset".
 func (StatefulSets) SetupWithManager(mgr manager.Manager) error {
+	if host, ok := mgr.(host); ok {
+		return host.AddStandIn(StatefulSets{}.SetupWithManager)
+	}
 	return register(mgr, "statefulset", &appsv1.StatefulSet{}, syncStatefulSet)
 }
 
