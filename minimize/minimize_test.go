@@ -92,10 +92,10 @@ func TestWhatStays(t *testing.T) {
 			1 {x: X, y: 0}
 			1 -1-> 3 {x: 0}
 			3 -1-> 4 {y: X}`, "1 -1-> 3; 3 -1-> 4"},
-		"but not a cell that is reset to its placeholder": {`
+		"a name that comes back in the same cell": {`
 			1 {x: X, y: 0}
 			1 -1-> 3 {x: 0}
-			3 -1-> 4 {x: X, y: 1}`, "1 -2-> 4"},
+			3 -1-> 4 {x: X, y: 1}`, "1 -1-> 3; 3 -1-> 4"},
 		"a split that renames": {`
 			1 {pc: 0, x: X}
 			1 -1-> 3 {pc: 1}

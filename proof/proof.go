@@ -45,6 +45,9 @@ func (p *Proof) Without(drop func(subproof *Proof) bool) *Proof {
 	return &changed
 }
 
+// IsBare reports whether the proof was made from a graph alone, so that no prover can resume it.
+func (p *Proof) IsBare() bool { return p.bare }
+
 // FromGraph makes a proof of a bare graph. Init is the lowest node that only
 // covers lead to, if anything does, or else the lowest node. Target is the lowest
 // other such node that is a leaf, or 0.

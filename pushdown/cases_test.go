@@ -12,14 +12,21 @@ import (
 	"github.com/kcfgtool/kcfgtool/internal/sketch"
 	"github.com/kcfgtool/kcfgtool/internal/testenv"
 	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/kdef"
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/pushdown"
 	"github.com/kcfgtool/kcfgtool/term"
 	"github.com/kcfgtool/kcfgtool/transform"
+	"github.com/kcfgtool/kcfgtool/verify"
 	"github.com/kcfgtool/kcfgtool/verify/verifytest"
 )
 
-var onPC = pushdown.Options{MergeOn: []string{"pc"}}
+var (
+	// merge_kseq_tail has these labels, which no definition declares.
+	assumed        = verify.Options{Definition: (*kdef.Definition)(nil).AssumeTotal("a", "b", "c")}
+	onPC           = pushdown.Options{MergeOn: []string{"pc"}, Options: assumed}
+	asImplications = pushdown.Options{MergeOn: onPC.MergeOn, Implications: true, Options: assumed}
+)
 
 // push also checks that no step was held back, and that expand undoes it all.
 func push(t *testing.T, p *proof.Proof, options pushdown.Options) *transform.Result {
@@ -57,7 +64,7 @@ func TestShapesOfTheCases(t *testing.T) {
 		"merge_basic":             {whole, ""},
 		"merge_three_way":         {"1 =5,5,5=> 9; 9 covered by 2", ""},
 		"merge_partial":           {"1 splits 10 5; 5 -5-> 8; 8 covered by 2; 9 covered by 2; 10 =5,5=> 9", "with the same <pc>"},
-		"merge_overlap":           {"1 =5,7=> 7; 5 covered by 2; 6 covered by 2; 7 splits 5 6", "conditions may overlap"},
+		"merge_overlap":           {apart, "may overlap, so that an #if would lose results"},
 		"merge_leaf_branch":       {"1 splits 9 5; 8 covered by 2; 9 =5,5=> 8", "without an edge"},
 		"merge_bottom_target":     {"1 splits 3 4; 3 -5-> 5; 4 -5-> 6; 5 covered by 2", "vacuous"},
 		"merge_cover_into_branch": {"1 splits 3 4; 3 -5-> 5; 4 -5-> 6; 5 covered by 2; 6 chooses 7 8; 7 covered by 4; 8 covered by 2", "something else names"},
@@ -72,7 +79,7 @@ func TestShapesOfTheCases(t *testing.T) {
 	}
 }
 
-func TestMergedNodesOfTheCases(t *testing.T) {
+func TestMergedNodesOfTheCasesAsImplications(t *testing.T) {
 	v := func(sort term.Sort) *term.Term { return term.Var("MERGED_1", sort) }
 	for name, want := range map[string]struct {
 		cell, content string
@@ -95,9 +102,9 @@ func TestMergedNodesOfTheCases(t *testing.T) {
 		"merge_cellmap_order":  {"balance", "MERGED_1", "Int", ""},
 	} {
 		p := loadCase(t, name)
-		options := onPC
-		options.Definition = options.Definition.AssumeTotal("a", "b", "c")
-		_, merged := mergedNode(push(t, p, options).Proof.Graph)
+		result := push(t, p, asImplications)
+		assert.Equal(t, want.sort != "", len(result.Warnings) > 0, name)
+		_, merged := mergedNode(result.Proof.Graph)
 		require.NotNil(t, merged, name)
 		assert.Equal(t, sketch.Term(want.content), merged.Cells("<" + want.cell + ">")[0].Args()[0], name)
 		var fresh term.Vars
@@ -108,7 +115,40 @@ func TestMergedNodesOfTheCases(t *testing.T) {
 		if want.constraints != "" {
 			assert.Empty(t, cmp.Diff(sketch.Predicates(want.constraints), merged.Constraints), name)
 		}
+		if name != "merge_overlap" {
+			_, conditional := mergedNode(push(t, p, onPC).Proof.Graph)
+			assert.Equal(t, merged.Config, conditional.Config, name)
+		}
 	}
+}
+
+func TestMergedNodesOfTheCases(t *testing.T) {
+	const two = "#Ceil(#if X <Int 0 #then 1 #else #if X >=Int 0 #then 2 #else 0 #fi #fi)"
+	for name, want := range map[string][]string{
+		"merge_basic":             {"MERGED_1 ==K #if X <Int 0 #then 1 #else 2 #fi", two},
+		"merge_common_constraint": {"Y >Int 100", "MERGED_1 ==K #if X <Int 0 #then 1 #else 2 #fi", two},
+		"merge_kseq_tail":         {"MERGED_1 ==K #if X <Int 0 #then a ~> b ~> K #else c ~> K #fi", two},
+		"merge_map_order":         {two},
+		"merge_three_way": {
+			"MERGED_1 ==K #if X <Int 0 #then 1 #else #if X ==Int 0 #then 2 #else 3 #fi #fi",
+			"#Ceil(#if X <Int 0 #then 1 #else #if X ==Int 0 #then 2 #else #if X >Int 0 #then 3 #else 0 #fi #fi #fi)",
+		},
+		"merge_partial": {
+			"X <Int 0 #Or X ==Int 0", "MERGED_1 ==K #if X <Int 0 #then 1 #else 2 #fi",
+			"#Ceil(#if X <Int 0 #then 1 #else #if X ==Int 0 #then 2 #else 0 #fi #fi)",
+		},
+	} {
+		result := push(t, loadCase(t, name), onPC)
+		_, merged := mergedNode(result.Proof.Graph)
+		assert.Equal(t, want, sketch.Texts(merged.Constraints), name)
+		assert.Empty(t, result.Warnings, name)
+	}
+}
+
+func TestOverlappingConditionsKeepBothResultsAsImplications(t *testing.T) {
+	result := push(t, loadCase(t, "merge_overlap"), asImplications)
+	assert.Equal(t, "1 =5,7=> 7; 5 covered by 2; 6 covered by 2; 7 splits 5 6", sketch.Shape(result.Proof.Graph))
+	assert.Contains(t, fmt.Sprint(result.Apart), "conditions may overlap")
 }
 
 func TestConditionsOfTheCases(t *testing.T) {
@@ -118,7 +158,7 @@ func TestConditionsOfTheCases(t *testing.T) {
 		{Depth: 7, Rules: []string{"r4_6"}, Condition: sketch.Predicates("X >= 0")[0]},
 	}, edge.Cases))
 
-	edge, merged := mergedNode(push(t, loadCase(t, "merge_subst_condition"), onPC).Proof.Graph)
+	edge, merged := mergedNode(push(t, loadCase(t, "merge_subst_condition"), asImplications).Proof.Graph)
 	assert.Equal(t, sketch.Predicates("Equals(X, 0), X != 0"), edge.Conditions())
 	assert.Contains(t, merged.Constraints, sketch.Term("Implies(Equals(X, 0), And(Equals(MERGED_1, 0), Equals(MERGED_2, 1)))"))
 }

@@ -64,33 +64,38 @@ func renaming(cover term.CSubst, target term.Vars) func(*term.Term) *term.Term {
 	return subst.Applier()
 }
 
-// pushThroughCovers replaces the members' ends by one cover from the merged node, if it can.
-func (m *merger) pushThroughCovers(merged kcfg.NodeID, exclusive bool) bool {
+// coverOfAll returns the one cover that can replace the members' ends, or why there is none.
+func (m *merger) coverOfAll() (cover *kcfg.Cover, whyNot string) {
 	target, covers := m.commonCover()
-	if target == nil {
-		return false
+	if target == nil || m.KeepSplits {
+		return nil, ""
 	}
-	subst, reason := m.coverSubst(target, covers)
-	if !exclusive {
-		reason = "its conditions may overlap"
+	if m.node.Form == kcfg.Overlapping {
+		return nil, "its conditions may overlap"
 	}
+	constraints := make([][]*term.Term, len(covers))
+	for i, own := range m.members {
+		if m.IsPinned(own.end.ID) {
+			return nil, fmt.Sprintf("something else names node %d", own.end.ID)
+		}
+		constraints[i] = covers[i].Constraints
+	}
+	subst, whyNot := m.coverSubst(target, covers)
+	if whyNot != "" {
+		return nil, whyNot
+	}
+	return &kcfg.Cover{Target: target.ID, CSubst: term.CSubst{Subst: subst, Constraints: m.node.Guard(constraints)}}, ""
+}
+
+// replaceEnds puts a cover of the merged node in the place of the members' ends.
+func (m *merger) replaceEnds(merged kcfg.NodeID, cover *kcfg.Cover) {
 	terminal := true
 	for _, own := range m.members {
-		if m.IsPinned(own.end.ID) {
-			reason = fmt.Sprintf("something else names node %d", own.end.ID)
-		}
 		terminal = terminal && own.end.Terminal
-	}
-	if reason != "" {
-		m.Explain(merged, "the split stays above the covers, because "+reason)
-		return false
-	}
-	for _, own := range m.members {
 		m.Graph.Remove(own.end.ID)
 	}
 	m.Graph.Mark(merged, kcfg.Attrs{Terminal: terminal})
-	m.Graph.Link(merged, &kcfg.Cover{Target: target.ID, CSubst: term.CSubst{Subst: subst, Constraints: m.coverConstraints(covers)}})
-	return true
+	m.Graph.Link(merged, cover)
 }
 
 // coverSubst anti-unifies the covers' values, key by key, with the merged node's variables.
@@ -129,18 +134,4 @@ func (m *merger) coverSubst(target *kcfg.Node, covers []term.CSubst) (subst term
 		}
 	}
 	return subst, ""
-}
-
-func (m *merger) coverConstraints(covers []term.CSubst) []*term.Term {
-	common := covers[0].Constraints
-	for _, cover := range covers[1:] {
-		common = term.SetOf(cover.Constraints).Inside(common)
-	}
-	isCommon := term.SetOf(common)
-	for i, cover := range covers {
-		if own := isCommon.Outside(cover.Constraints); len(own) > 0 {
-			common = append(common, term.Implies(m.guarded[i].condition, term.And(own...)))
-		}
-	}
-	return common
 }

@@ -28,7 +28,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println(result.Before.Rules, "rules become", result.After.Rules, "-", result.Verification.Verdict)
-	// Output: 30 rules become 3 - proved
+	// Output: 30 rules become 6 - proved
 }
 
 // A heuristic is a plain function. This one merges branches that end at the same <pc>.

@@ -15,20 +15,25 @@ import (
 // and leaves p as it is.
 func Expand(ctx context.Context, p *proof.Proof, options verify.Options) (*transform.Result, error) {
 	return transform.Run(ctx, p, options, func(d *transform.Draft) error {
-		e, seen := editor{d}, map[kcfg.NodeID]bool{}
-		for queue := d.Roots(); len(queue) > 0 && d.Prover.Err() == nil; queue = queue[1:] {
-			if id := queue[0]; !seen[id] {
-				seen[id] = true
-				e.expandAt(d.Graph.Node(id))
-				queue = append(queue, d.Graph.Targets(id)...)
-			}
-		}
-		return d.Prover.Err()
+		return editor{d}.expandAll(func(*kcfg.Merge) bool { return true })
 	})
 }
 
+// expandAll expands the merged edges whose ends qualify. A nil end is one in which the cases meet.
+func (e editor) expandAll(qualifies func(*kcfg.Merge) bool) error {
+	seen := map[kcfg.NodeID]bool{}
+	for queue := e.Roots(); len(queue) > 0 && e.Prover.Err() == nil; queue = queue[1:] {
+		if id := queue[0]; !seen[id] {
+			seen[id] = true
+			e.expandAt(e.Graph.Node(id), qualifies)
+			queue = append(queue, e.Graph.Targets(id)...)
+		}
+	}
+	return e.Prover.Err()
+}
+
 // expandAt expands the merged edge from a node, or those from the branches of its split.
-func (e editor) expandAt(source *kcfg.Node) {
+func (e editor) expandAt(source *kcfg.Node, qualifies func(*kcfg.Merge) bool) {
 	var arms []arm
 	var involved []kcfg.NodeID
 	try := func(id kcfg.NodeID, expand func(*expansion) ([]arm, error)) bool {
@@ -46,14 +51,18 @@ func (e editor) expandAt(source *kcfg.Node) {
 	}
 	switch successor := e.Graph.Successor(source.ID).(type) {
 	case *kcfg.Edge:
-		if successor.IsMerged() && !e.IsHeld(source.ID) {
+		if successor.IsMerged() && !e.IsHeld(source.ID) && qualifies(e.Graph.Merge(source.ID)) {
 			try(source.ID, func(x *expansion) ([]arm, error) { return x.edge(source, successor) })
 		}
 	case *kcfg.Split:
+		if !slices.ContainsFunc(successor.Targets(), e.hasMergedEdge) {
+			return
+		}
 		vars := source.Vars()
 		for _, branch := range successor.Branches {
 			a := e.branchArm(vars, branch)
-			if e.IsPinned(a.head) || !isPartialMerge(a) || !try(a.head, func(x *expansion) ([]arm, error) { return x.branch(a) }) {
+			if e.IsPinned(a.head) || !e.isPartialMerge(a) || !qualifies(e.Graph.Merge(a.head)) ||
+				!try(a.head, func(x *expansion) ([]arm, error) { return x.branch(a) }) {
 				arms = append(arms, a)
 			}
 		}
@@ -61,4 +70,9 @@ func (e editor) expandAt(source *kcfg.Node) {
 	if involved != nil {
 		e.Record(slices.Concat(e.attach(source, arms), []kcfg.NodeID{source.ID}), involved)
 	}
+}
+
+func (e editor) hasMergedEdge(id kcfg.NodeID) bool {
+	edge, ok := e.Graph.Successor(id).(*kcfg.Edge)
+	return ok && edge.IsMerged()
 }

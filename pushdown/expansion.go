@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
-	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
@@ -18,13 +17,13 @@ type expansion struct {
 }
 
 // isPartialMerge reports whether an arm is a branch on the disjunction of its edge's cases.
-func isPartialMerge(a arm) bool {
-	if a.edge == nil || !a.edge.IsMerged() || len(a.condition) != 1 {
+func (e editor) isPartialMerge(a arm) bool {
+	if a.edge == nil || !a.edge.IsMerged() || a.edge.Conditions() == nil || len(a.csubst.Subst.Trim()) > 0 {
 		return false
 	}
-	spelled := term.Disjuncts(a.condition[0], len(a.edge.Cases))
-	return spelled != nil && slices.EqualFunc(spelled, a.edge.Conditions(), func(a, b *term.Term) bool {
-		return a == b || unguard(a) == unguard(b)
+	reach := term.Each(a.condition, unguarderOfAll())
+	return !slices.ContainsFunc(a.edge.Conditions(), func(condition *term.Term) bool {
+		return e.Prover.Facts(unguard(condition)).Unsettled(reach) != nil
 	})
 }
 
@@ -32,7 +31,7 @@ func isPartialMerge(a arm) bool {
 func (x *expansion) branch(a arm) ([]arm, error) {
 	arms, err := x.edge(x.Graph.Node(a.head), a.edge)
 	x.obsolete = append(x.obsolete, a.head)
-	if !isPartialMerge(a) {
+	if !x.isPartialMerge(a) {
 		for i := range arms {
 			arms[i] = a.then(arms[i])
 		}
@@ -73,56 +72,61 @@ func (x *expansion) unguarderUnder(premises []*term.Term) func(*term.Term) *term
 type caseEnd struct {
 	state  term.CTerm
 	values term.Subst
-	// disjunct is the case's condition as the merged node spells it.
-	disjunct *term.Term
 }
 
 // ends returns the node in which each case ends.
 func (x *expansion) ends(source *kcfg.Node, edge *kcfg.Edge, conditions [][]*term.Term) ([]kcfg.NodeID, error) {
 	merged, n := x.Graph.Node(edge.Target), len(edge.Cases)
-	shared, outcomes := kcfg.ReadCases(source.CTerm, merged.CTerm, n)
+	m := x.Graph.Merge(source.ID)
 	split, _ := x.Graph.Successor(merged.ID).(*kcfg.Split)
 	switch {
-	case !x.IsPinned(merged.ID) && split != nil && x.isAligned(split, conditions, merged.Vars().Minus(source.Vars()), outcomes):
+	case m == nil:
+		return slices.Repeat([]kcfg.NodeID{merged.ID}, n), nil
+	case !x.IsPinned(merged.ID) && split != nil && x.isAligned(split, conditions):
 		x.obsolete = append(x.obsolete, merged.ID)
 		return split.Targets(), nil
-	case outcomes == nil:
+	case m.Form == kcfg.BySplit:
 		return slices.Repeat([]kcfg.NodeID{merged.ID}, n), nil
 	case x.IsPinned(merged.ID):
 		return nil, errors.New("something else names its merged node")
 	}
 	cases := make([]caseEnd, n)
-	for i, o := range outcomes {
-		own := term.Conjuncts(slices.Concat([]*term.Term{o.Condition}, o.Rest)...)
-		undo := x.unguarderUnder(slices.Concat(shared, own))
+	for i, c := range m.Cases {
+		own := term.Conjuncts(slices.Concat(conditions[i], c.Rest)...)
+		undo := x.unguarderUnder(slices.Concat(m.Shared, own))
 		values := term.Subst{}
-		for name, value := range o.Values {
+		for name, value := range c.Values {
 			values[name] = undo(value)
 		}
+		// The disjunction of the cases says nothing more in one of them.
+		shared := term.SetOf(x.settledBy(conditions[i], m.Shared)).Outside(m.Shared)
 		state := term.CTerm{Config: merged.Config, Constraints: slices.Concat(shared, term.Each(own, undo))}
-		cases[i] = caseEnd{state.Map(values.Applier()), values, o.Condition}
+		cases[i] = caseEnd{state.Map(values.Applier()), values}
 	}
 	x.obsolete = append(x.obsolete, merged.ID)
 	switch successor := x.Graph.Successor(merged.ID).(type) {
 	case nil:
 		return x.addEnds(merged, cases), nil
 	case *kcfg.Cover:
-		return x.coveredEnds(merged, successor, cases)
+		return x.coveredEnds(merged, successor, cases, m.Unguard(successor.CSubst.Constraints))
 	}
-	return x.continuedEnds(merged, shared, cases, conditions)
+	return x.continuedEnds(merged, m.Shared, cases, conditions)
+}
+
+// settledBy returns the disjunctions among the constraints that a condition spells a case of.
+func (x *expansion) settledBy(condition, constraints []*term.Term) []*term.Term {
+	return slices.DeleteFunc(slices.Clone(constraints), func(c *term.Term) bool {
+		return !c.Is("#Or", 2) || x.Prover.Facts(condition...).Unsettled([]*term.Term{c}) != nil
+	})
 }
 
 // isAligned reports whether branch i of a merged node's split is its case i, and no more.
-func (x *expansion) isAligned(split *kcfg.Split, conditions [][]*term.Term, introduced term.Vars, outcomes []kcfg.Outcome) bool {
+func (e editor) isAligned(split *kcfg.Split, conditions [][]*term.Term) bool {
 	if len(split.Branches) != len(conditions) {
 		return false
 	}
 	for i, branch := range split.Branches {
-		if x.Prover.Facts(branch.CSubst.Constraints...).Unsettled(conditions[i]) != nil {
-			return false
-		}
-		// Without outcomes this is pyk's merged node, or a node where the branches met.
-		if outcomes == nil && !slices.ContainsFunc(introduced, func(v *term.Term) bool { return branch.CSubst.Subst.Trim()[v.Name()] != nil }) {
+		if e.Prover.Facts(branch.CSubst.Constraints...).Unsettled(conditions[i]) != nil {
 			return false
 		}
 	}
@@ -139,12 +143,7 @@ func (x *expansion) addEnds(merged *kcfg.Node, cases []caseEnd) []kcfg.NodeID {
 	return ends
 }
 
-func (x *expansion) coveredEnds(merged *kcfg.Node, cover *kcfg.Cover, cases []caseEnd) ([]kcfg.NodeID, error) {
-	disjuncts := make([]*term.Term, len(cases))
-	for i, c := range cases {
-		disjuncts[i] = c.disjunct
-	}
-	under, common := smt.Guarded(disjuncts, cover.CSubst.Constraints)
+func (x *expansion) coveredEnds(merged *kcfg.Node, cover *kcfg.Cover, cases []caseEnd, own [][]*term.Term) ([]kcfg.NodeID, error) {
 	rename := renaming(cover.CSubst, x.Graph.Node(cover.Target).Vars())
 	ends := x.addEnds(merged, cases)
 	for i, c := range cases {
@@ -158,7 +157,7 @@ func (x *expansion) coveredEnds(merged *kcfg.Node, cover *kcfg.Cover, cases []ca
 		for name, value := range subst {
 			subst[name] = apply(value)
 		}
-		constraints := term.Conjuncts(term.Each(slices.Concat(common, under[c.disjunct]), c.values.Applier())...)
+		constraints := term.Conjuncts(term.Each(own[i], c.values.Applier())...)
 		x.Graph.Link(ends[i], &kcfg.Cover{Target: cover.Target, CSubst: term.CSubst{Subst: subst, Constraints: constraints}})
 	}
 	return ends, nil
@@ -216,7 +215,7 @@ func (x *expansion) armsBelow(merged *kcfg.Node) ([]arm, error) {
 	vars := merged.Vars()
 	for _, branch := range split.Branches {
 		expanded := []arm{x.branchArm(vars, branch)}
-		if a := expanded[0]; isPartialMerge(a) && !x.IsPinned(a.head) {
+		if a := expanded[0]; x.isPartialMerge(a) && !x.IsPinned(a.head) {
 			var err error
 			if expanded, err = x.branch(a); err != nil {
 				return nil, err

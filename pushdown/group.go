@@ -28,8 +28,21 @@ func (s *site) whyApart(a arm) (kcfg.NodeID, string) {
 		return end.ID, "vacuous"
 	case s.IsHeld(end.ID) || !end.Config.IsCell():
 		return end.ID, "not a configuration"
+	case s.isOpen[end.ID]:
+		return end.ID, "a prover can go on from a leaf of this branch, or refute it; --merge-open merges it all the same"
+	case !s.Implications && !a.edge.IsMerged() && definesNewVariable(head.CTerm, end.CTerm):
+		return end.ID, "pyk substitutes a new variable of this branch, and would not under a guard"
 	}
 	return a.head, lifting.Captures(s.source.CTerm, head.CTerm, end.CTerm)
+}
+
+// definesNewVariable reports whether the end of an edge has V ==K t for a V that its source lacks.
+func definesNewVariable(source, end term.CTerm) bool {
+	introduced := end.Vars().Minus(source.Vars())
+	return len(introduced) > 0 && slices.ContainsFunc(end.Constraints, func(c *term.Term) bool {
+		equation := term.AsBool(c)
+		return equation != nil && equation.Is("_==K_", 2) && equation.Args()[0].Kind() == term.KVariable && introduced.Has(equation.Args()[0].Name())
+	})
 }
 
 // groupKey is what the members of a group must agree on.
@@ -59,7 +72,7 @@ func (s *site) groups() [][]int {
 		end := s.end(i)
 		key := groupKey{end: end.ID}
 		if arrivals[end.ID] == 1 {
-			key = groupKey{coveredBy: s.coveredBy(s.arms[i]), cells: s.heuristic.key(end, s.Prover.Normalizer())}
+			key = groupKey{coveredBy: s.coveredBy(s.arms[i]), cells: s.heuristic.key(end)}
 		}
 		at := slices.IndexFunc(byKey[key], func(g int) bool {
 			return key.end != 0 || s.heuristic.admits(len(groups[g]), func(m int) *kcfg.Node { return s.end(groups[g][m]) }, end)

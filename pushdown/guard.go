@@ -4,35 +4,35 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
+	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-// A merged node becomes a rule's "ensures", where both sides of an implication are
-// evaluated. So nothing that is undefined in another case may go under a guard. A
+// K evaluates all parts of an #if, and both sides of an implication in a rule.
+// So nothing that is undefined in another case may go under a guard. A
 // divisor that its own case proves non-zero is made total:
 //
 //	X /Int Y      becomes      X /Int #if Y ==Int 0 #then 1 #else Y #fi
-
-// guardedCase is a case with its divisors guarded.
-type guardedCase struct {
-	condition *term.Term
-	outcome   []*term.Term
-}
 
 func isZero(t *term.Term) *term.Term { return term.Apply("_==Int_", t, term.Int(0)) }
 
 func isNotZero(t *term.Term) *term.Term { return term.Equals(term.False, isZero(t)) }
 
 func guardDivisor(divisor *term.Term) *term.Term {
-	return term.ApplyAt("ite", []term.Sort{term.SortInt}, isZero(divisor), term.Int(1), divisor)
+	return term.If(term.SortInt, isZero(divisor), term.Int(1), divisor)
 }
 
-func isGuard(t *term.Term) bool { return t.Is("ite", 3) && t == guardDivisor(t.Args()[2]) }
+func isGuard(t *term.Term) bool { return t.IsIf() && t == guardDivisor(t.Args()[2]) }
 
 // unguard undoes the guards in a term.
-func unguard(t *term.Term) *term.Term { return unguarder(func(*term.Term) bool { return true })(t) }
+func unguard(t *term.Term) *term.Term { return unguarderOfAll()(t) }
+
+func unguarderOfAll() func(*term.Term) *term.Term {
+	return unguarder(func(*term.Term) bool { return true })
+}
 
 // unguarder returns a function that undoes the guards of the divisors that qualify.
 func unguarder(qualifies func(divisor *term.Term) bool) func(*term.Term) *term.Term {
@@ -44,24 +44,38 @@ func unguarder(qualifies func(divisor *term.Term) bool) func(*term.Term) *term.T
 	})
 }
 
-// guardCases spells each case for the new nodes, if there are any, and says which arms cannot be.
-func (m *merger) guardCases(makesNodes bool) (obstacles map[int]string) {
-	obstacles = map[int]string{}
-	g := &guarder{merger: m, done: map[*term.Term]guarded{}}
-	fromSource := term.SetOf(m.source.Constraints).Inside(m.shared)
-	for i, own := range m.members {
-		if !makesNodes {
-			m.guarded = append(m.guarded, guardedCase{condition: m.conditions[i]})
-			continue
-		}
-		condition, inCondition := g.all(own.condition)
-		outcome, inOutcome := g.all(slices.Concat(m.bindings(i), m.rests[i]))
-		m.guarded = append(m.guarded, guardedCase{term.And(condition...), outcome})
-		if reason := cmp.Or(
-			m.whyUnsafe(inCondition, fromSource, own.condition, condition),
-			m.whyUnsafe(inOutcome, m.shared, slices.Concat(own.condition, m.rests[i]), slices.Concat(condition, outcome)),
-		); reason != "" {
+// guardConditions spells each condition for the new nodes, and says which arms cannot be.
+func (m *merger) guardConditions() (obstacles map[int]string) {
+	obstacles, m.guarder = map[int]string{}, &guarder{site: m.site, done: map[*term.Term]guarded{}}
+	m.guarder.defined = sync.OnceValue(func() *smt.Definedness {
+		return m.Prover.DefinedIn(term.CTerm{Config: m.source.Config, Constraints: m.given})
+	})
+	for _, own := range m.members {
+		condition, found := m.guarder.all(own.condition)
+		m.spelled = append(m.spelled, condition)
+		if reason := m.whyUnsafe(found, m.given, own.condition, condition); reason != "" {
 			obstacles[own.arm] = reason
+		}
+	}
+	return obstacles
+}
+
+// guardCases does so for the values and the other constraints too.
+func (m *merger) guardCases() (obstacles map[int]string) {
+	obstacles = m.guardConditions()
+	for i, own := range m.members {
+		said := slices.Clone(m.rests[i])
+		for _, v := range m.variables {
+			said = append(said, v.values[i])
+		}
+		said, found := m.guarder.all(said)
+		c := kcfg.MergeCase{Condition: term.And(m.spelled[i]...), Values: term.Subst{}, Rest: said[:len(m.rests[i])]}
+		for j, v := range m.variables {
+			c.Values[v.variable.Name()] = said[len(c.Rest)+j]
+		}
+		m.node.Cases = append(m.node.Cases, c)
+		if reason := m.whyUnsafe(found, m.node.Shared, slices.Concat(own.condition, m.rests[i]), slices.Concat(m.spelled[i], c.Rest)); reason != "" {
+			obstacles[own.arm] = cmp.Or(obstacles[own.arm], reason)
 		}
 	}
 	return obstacles
@@ -87,8 +101,10 @@ func (m *merger) whyUnsafe(g guarded, context, original, spelled []*term.Term) s
 }
 
 type guarder struct {
-	*merger
+	*site
 	done map[*term.Term]guarded
+	// defined says what the source makes defined.
+	defined func() *smt.Definedness
 }
 
 type guarded struct {
@@ -121,23 +137,31 @@ func (g *guarder) guard(t *term.Term) guarded {
 	if known, ok := g.done[t]; ok {
 		return known
 	}
-	args, result := g.all(t.Args())
-	switch smt.TotalityOf(g.Prover.Definition(), t) {
-	case smt.AssumedTotal:
-		g.assumedTotal[t.Name()] = true
-	case smt.Division:
-		if !g.Prover.Proves(g.source.Constraints, isNotZero(args[1])) {
-			result.divisors, args[1] = append(result.divisors, args[1]), guardDivisor(args[1])
-		}
-	case smt.Partial:
-		if result.hazard == nil && !g.Prover.Proves(g.source.Constraints, term.Ceil(t)) {
-			result.hazard = t
-		}
-	case smt.Total:
+	if !smt.IsLogical(t) && g.Prover.IsTotal(t) {
+		g.noteAssumptions(t)
+		g.done[t] = guarded{term: t}
+		return g.done[t]
 	}
-	if result.term = t; !slices.Equal(args, t.Args()) {
-		result.term = t.WithArgs(args...)
+	args, result := g.all(t.Args())
+	totality := smt.TotalityOf(g.Prover.Definition(), t)
+	if totality == smt.Division && !g.Prover.Proves(g.given, isNotZero(args[1])) {
+		result.divisors, args[1] = append(result.divisors, args[1]), guardDivisor(args[1])
+	}
+	result.term = t.WithArgs(args...)
+	if totality == smt.AssumedTotal {
+		g.AssumeTotal(t.Name())
+	} else if totality == smt.Partial && !g.defined().Has(result.term) {
+		result.hazard = cmp.Or(result.hazard, t)
 	}
 	g.done[t] = result
 	return result
+}
+
+func (g *guarder) noteAssumptions(t *term.Term) {
+	term.Walk(func(t *term.Term) bool {
+		if t.Kind() == term.KApply && g.Prover.Definition().IsAssumedTotal(t.Name()) {
+			g.AssumeTotal(t.Name())
+		}
+		return true
+	}, t)
 }

@@ -10,18 +10,19 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-var defaultCells = []string{"<k>", "<statusCode>", "<program>"}
-
 // heuristic says which nodes are worth merging.
 type heuristic struct {
 	Options
-	cells   []string
-	answers map[[2]*kcfg.Node]bool
-	err     error
+	cells      []string
+	normalizer *term.Normalizer
+	outliner   *outliner // nil unless the default applies
+	answers    map[[2]*kcfg.Node]bool
+	err        error
 }
 
 func newHeuristic(p *proof.Proof, options Options) (*heuristic, error) {
-	h := &heuristic{Options: options, answers: map[[2]*kcfg.Node]bool{}}
+	definition := options.Definition.For(p.InitialConfig())
+	h := &heuristic{Options: options, normalizer: term.NewNormalizer(definition), answers: map[[2]*kcfg.Node]bool{}}
 	for _, name := range options.MergeOn {
 		label := "<" + strings.Trim(name, "<> ") + ">"
 		has := func(id kcfg.NodeID) bool {
@@ -33,24 +34,30 @@ func newHeuristic(p *proof.Proof, options Options) (*heuristic, error) {
 		h.cells = append(h.cells, label)
 	}
 	if h.cells == nil && !h.asks() {
-		h.cells = defaultCells
+		h.outliner = newOutliner(definition, h.normalizer)
 	}
 	return h, nil
 }
 
 func (h *heuristic) asks() bool { return h.Mergeable != nil || h.MergeableNodes != nil }
 
-// key is equal for nodes that agree on the cells.
-func (h *heuristic) key(node *kcfg.Node, normalizer *term.Normalizer) *term.Term {
+// key is equal for nodes that may merge, as far as that can be told of each alone.
+func (h *heuristic) key(node *kcfg.Node) *term.Term {
+	if h.outliner != nil {
+		return h.outliner.outline(node.CTerm)
+	}
 	var cells []*term.Term
 	for _, label := range h.cells {
-		cells = append(cells, term.Each(node.Cells(label), normalizer.Normal)...)
+		cells = append(cells, term.Each(node.Cells(label), h.normalizer.Normal)...)
 	}
 	return term.Apply("key", cells...)
 }
 
 // describe completes "no other branch ends in a node …".
 func (h *heuristic) describe(node *kcfg.Node) string {
+	if h.outliner != nil {
+		return "that differs from it only in numbers, or in what a caller discards; --merge-on merges more"
+	}
 	present := slices.DeleteFunc(slices.Clone(h.cells), func(label string) bool { return node.Cells(label) == nil })
 	if h.asks() || len(present) == 0 {
 		return "that the heuristic would merge with it"

@@ -98,23 +98,23 @@ func (s *site) merge(members []member, isWhole bool) (obstacles map[int]string) 
 	if len(ends) > 1 && len(ends) < len(members) {
 		return blockAll(members, "only some branches of the group end in the same node")
 	}
-	if len(ends) == 1 && kcfg.RecoverConditions(term.CTerm{}, members[0].end.CTerm, len(members)) != nil {
-		return blockAll(members, "a disjunction among its constraints would pass for the conditions of a merged edge")
+	if len(ends) == 1 && kcfg.RecordsCases(members[0].end.CTerm, len(members)) {
+		return blockAll(members, "one of its constraints would pass for the conditions of a merged edge")
 	}
-	m := s.newMerger(members, conditions)
-	if len(ends) > 1 && !m.antiUnify() {
-		return blockAll(members, "the configurations of the group differ in their top cell")
+	m := &merger{site: s, members: members, conditions: conditions, isWhole: isWhole}
+	if len(ends) > 1 {
+		edge.Target, obstacles = m.addMergedNode()
+	} else if !isWhole {
+		obstacles = m.guardConditions()
 	}
-	if obstacles = m.guardCases(len(ends) > 1 || !isWhole); len(obstacles) > 0 {
+	if len(obstacles) > 0 {
 		return obstacles
 	}
-	if len(ends) > 1 {
-		edge.Target = m.addMergedNode()
+	var reach []*term.Term
+	if !isWhole {
+		reach = m.reach()
 	}
-	s.merged[members[0].arm] = conditionArm([]*term.Term{term.Or(m.guardedConditions()...)}, edge)
-	for label := range m.assumedTotal {
-		s.AssumeTotal(label)
-	}
+	s.merged[members[0].arm] = conditionArm(reach, edge)
 	s.Record([]kcfg.NodeID{edge.Target}, slices.Collect(maps.Keys(ends)))
 	return nil
 }

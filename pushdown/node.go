@@ -2,6 +2,7 @@ package pushdown
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -14,15 +15,16 @@ type merger struct {
 	*site
 	members    []member
 	conditions []*term.Term
+	// isWhole is set if the members are all the branches of their split.
+	isWhole bool
 
-	config    *term.Term
+	// variables and rests are as the members have them, and node has them with their
+	// divisors guarded. So has spelled the conjuncts of each condition.
 	variables []freshVariable
-	shared    []*term.Term
 	rests     [][]*term.Term
-
-	// guarded has each case as the merged node spells it.
-	guarded      []guardedCase
-	assumedTotal map[string]bool
+	spelled   [][]*term.Term
+	node      kcfg.Merge
+	guarder   *guarder
 }
 
 // freshVariable stands for one value in each case.
@@ -31,19 +33,93 @@ type freshVariable struct {
 	values   []*term.Term
 }
 
-func (s *site) newMerger(members []member, conditions []*term.Term) *merger {
-	m := &merger{
-		site: s, members: members, conditions: conditions, shared: members[0].end.Constraints,
-		rests: make([][]*term.Term, len(members)), assumedTotal: map[string]bool{},
+// addMergedNode adds the node, with a cover or a split below it, or says which arms stand in its way.
+func (m *merger) addMergedNode() (kcfg.NodeID, map[int]string) {
+	m.sortConstraints()
+	if reason := cmp.Or(m.chooseForm(), m.whySortsClash(), m.antiUnify()); reason != "" {
+		return 0, blockAll(m.members, reason)
 	}
-	for _, other := range members[1:] {
-		m.shared = term.SetOf(other.end.Constraints).Inside(m.shared)
+	if obstacles := m.guardCases(); len(obstacles) > 0 {
+		return 0, obstacles
 	}
-	isShared := term.SetOf(m.shared)
-	for i, own := range members {
-		m.rests[i] = s.Prover.Facts(own.condition...).Unsettled(isShared.Outside(own.end.Constraints))
+	if m.node.Form == kcfg.Conditional {
+		m.node.Decision = m.decision()
+		if !m.isWhole || m.Prover.Exhaustive(m.given, m.conditions).Verdict != smt.Proved {
+			m.node.Shared = term.Conjuncts(slices.Concat(m.node.Shared, m.reach())...)
+		}
 	}
-	return m
+	cover, whySplitStays := m.coverOfAll()
+	if cover == nil {
+		if obstacles := m.unmatchedEnds(); len(obstacles) > 0 {
+			return 0, obstacles
+		}
+	}
+	id := m.Graph.Add(m.node.Node())
+	for _, own := range m.members {
+		m.Explain(own.end.ID, "")
+	}
+	if cover != nil {
+		m.replaceEnds(id, cover)
+		return id, nil
+	}
+	if whySplitStays != "" {
+		m.Explain(id, "the split stays above the covers, because "+whySplitStays)
+	}
+	m.Graph.Link(id, m.splitIntoCases())
+	return id, nil
+}
+
+// sortConstraints finds what all members' ends say, and what each says beyond that.
+// The node repeats its source's constraints, which pyk then leaves out of the rule's
+// "ensures", so whatever these imply need not be said.
+func (m *merger) sortConstraints() {
+	common := m.members[0].end.Constraints
+	for _, other := range m.members[1:] {
+		common = term.SetOf(other.end.Constraints).Inside(common)
+	}
+	m.node.Shared = slices.Concat(m.given, m.notImplied(m.given, common))
+	isCommon, shared := term.SetOf(common), m.Prover.Facts(m.node.Shared...)
+	for _, own := range m.members {
+		rest := shared.Unsettled(isCommon.Outside(own.end.Constraints))
+		m.rests = append(m.rests, m.notImplied(slices.Concat(m.given, own.condition), rest))
+	}
+}
+
+func (m *merger) notImplied(premises, constraints []*term.Term) []*term.Term {
+	if len(constraints) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(m.Prover.Facts(premises...).Unsettled(constraints), func(c *term.Term) bool {
+		return term.AsBool(c) != nil && len(term.FreeVars(c).Minus(m.vars)) == 0 && m.Prover.Proves(premises, c)
+	})
+}
+
+// chooseForm picks how the node is written, or says why it cannot be.
+func (m *merger) chooseForm() string {
+	exclusive := m.Prover.Exclusive(m.node.Shared, m.conditions).Verdict == smt.Proved
+	switch {
+	case exclusive && m.Implications:
+		m.node.Form = kcfg.Implications
+	case m.Implications:
+		m.node.Form = kcfg.Overlapping
+	case !exclusive:
+		return "the conditions of the group may overlap, so that an #if would lose results; --implications keeps them all"
+	}
+	return ""
+}
+
+// whySortsClash looks for a name that two members introduce at different sorts. In one node it would be one variable.
+func (m *merger) whySortsClash() string {
+	sorts := map[string]term.Sort{}
+	for _, own := range m.members {
+		for _, v := range own.end.Vars().Minus(m.vars) {
+			if sort, ok := sorts[v.Name()]; ok && sort != v.Sort() {
+				return fmt.Sprintf("the branches of the group introduce %s at different sorts", v.Name())
+			}
+			sorts[v.Name()] = v.Sort()
+		}
+	}
+	return ""
 }
 
 // tuple identifies values, one from each case, up to their normal form.
@@ -51,8 +127,8 @@ func (m *merger) tuple(values []*term.Term) *term.Term {
 	return term.Apply("tuple", term.Each(values, m.Prover.Normalizer().Normal)...)
 }
 
-// antiUnify generalizes the members' configurations, and reports whether that leaves a cell.
-func (m *merger) antiUnify() bool {
+// antiUnify generalizes the members' configurations, or says why that leaves no cell.
+func (m *merger) antiUnify() string {
 	configs := make([]*term.Term, len(m.members))
 	for i, own := range m.members {
 		configs[i] = own.end.Config
@@ -61,7 +137,7 @@ func (m *merger) antiUnify() bool {
 		m.fresh = m.Graph.FreshVariables()
 	}
 	known, sortsInCover := map[*term.Term]*term.Term{}, m.sortsInCover()
-	m.config = m.Prover.Normalizer().AntiUnify(configs, func(values []*term.Term, sort term.Sort) *term.Term {
+	m.node.Config = m.Prover.Normalizer().AntiUnify(configs, func(values []*term.Term, sort term.Sort) *term.Term {
 		tuple := m.tuple(values)
 		if known[tuple] == nil {
 			if sort == "" || sort == term.SortKItem && !m.Prover.Definition().IsLoaded() {
@@ -72,60 +148,45 @@ func (m *merger) antiUnify() bool {
 			}
 			known[tuple] = m.fresh(sort)
 			m.variables = append(m.variables, freshVariable{known[tuple], values})
+			m.node.Variables = append(m.node.Variables, known[tuple])
 		}
 		return known[tuple]
 	})
-	return m.config.IsCell()
-}
-
-func (m *merger) bindings(i int) []*term.Term {
-	bindings := make([]*term.Term, len(m.variables))
-	for j, v := range m.variables {
-		bindings[j] = term.Equals(v.variable, v.values[i])
+	if !m.node.Config.IsCell() {
+		return "the configurations of the group differ in their top cell"
 	}
-	return bindings
+	return ""
 }
 
-func (m *merger) guardedConditions() []*term.Term {
-	conditions := make([]*term.Term, len(m.guarded))
-	for i, c := range m.guarded {
-		conditions[i] = c.condition
+// unmatchedEnds names the arms that pyk would cut off. When a branch of a split is
+// split again, pyk rebuilds the split by matching its source against each branch,
+// symbol for symbol, and drops the split if one does not match.
+func (m *merger) unmatchedEnds() map[int]string {
+	obstacles := map[int]string{}
+	if !slices.ContainsFunc(m.members, func(own member) bool {
+		_, isCovered := m.Graph.Successor(own.end.ID).(*kcfg.Cover)
+		return !isCovered
+	}) {
+		return nil
 	}
-	return conditions
-}
-
-// addMergedNode adds the node, with a cover or a split below it.
-func (m *merger) addMergedNode() kcfg.NodeID {
-	exclusive := m.Prover.Exclusive(m.shared, m.conditions).Verdict == smt.Proved
-	id := m.Graph.Add(term.CTerm{Config: m.config, Constraints: term.Conjuncts(slices.Concat(m.shared, m.caseConstraints(exclusive))...)})
 	for _, own := range m.members {
-		m.Explain(own.end.ID, "")
+		if !matchesInPyk(m.node.Config, own.end.Config) {
+			obstacles[own.arm] = "pyk could not match it against the merged node, and would orphan it when it minimizes"
+		}
 	}
-	if m.keepSplits || !m.pushThroughCovers(id, exclusive) {
-		m.Graph.Link(id, m.splitIntoCases())
-	}
-	return id
+	return obstacles
 }
 
-// caseConstraints says which values go with which case. Implications are exact only
-// for conditions that exclude each other. The disjunction always is.
-func (m *merger) caseConstraints(exclusive bool) []*term.Term {
-	if !exclusive {
-		disjuncts := make([]*term.Term, len(m.guarded))
-		for i, c := range m.guarded {
-			disjuncts[i] = kcfg.CaseDisjunct(c.condition, term.And(c.outcome...))
-		}
-		return []*term.Term{term.Or(disjuncts...)}
+// matchesInPyk is term.Match, except that a sequence matches no shorter one.
+func matchesInPyk(pattern, t *term.Term) bool {
+	var fits func(pattern, t *term.Term) bool
+	fits = func(pattern, t *term.Term) bool {
+		n := len(pattern.Args())
+		return pattern == t || pattern.Kind() == term.KVariable ||
+			pattern.Kind() == t.Kind() && n <= len(t.Args()) && slices.EqualFunc(pattern.Args(), t.Args()[:n], fits)
 	}
-	// An empty implication only serves to tell the cases' disjunction from another.
-	hasRival := slices.ContainsFunc(m.shared, func(c *term.Term) bool { return term.Disjuncts(c, len(m.members)) != nil })
-	constraints := []*term.Term{term.Or(m.guardedConditions()...)}
-	for _, c := range m.guarded {
-		if len(c.outcome) > 0 || hasRival {
-			constraints = append(constraints, term.Implies(c.condition, term.And(c.outcome...)))
-		}
-	}
-	return constraints
+	_, matches := term.Match(pattern, t)
+	return matches && fits(pattern, t)
 }
 
 func (m *merger) splitIntoCases() *kcfg.Split {

@@ -16,11 +16,12 @@ import (
 // ErrNoSuchCell reports a name in Options.MergeOn that no node has.
 var ErrNoSuchCell = errors.New("no node has this cell")
 
-// Options configure Run. The zero value merges branches that agree on <k>,
-// <statusCode> and <program>, of those cells that they have.
+// Options configure Run. The zero value merges only what cannot hurt a caller of the
+// summary, or a prover that resumes the proof: branches that end at the same place
+// in the same program, and differ only in numbers or in what a caller discards.
 //
-// The first three say what is worth merging, and all that are set must agree.
-// Soundness never depends on them.
+// The first three replace that rule, and all that are set must agree. The result
+// means the same whatever they say, but a caller's lemmas may no longer match it.
 type Options struct {
 	// MergeOn names the cells that must be equal, such as "pc".
 	MergeOn []string
@@ -30,6 +31,12 @@ type Options struct {
 	// It is asked about each pair at most once.
 	MergeableNodes func(a, b *kcfg.Node) (bool, error)
 
+	// MergeOpen also merges branches with a leaf that a prover could go on from or
+	// refute. pyk then refuses to refute those leaves, and forgets their loop heads.
+	MergeOpen bool
+	// Implications writes merged nodes as PC #Implies SUBST, and so can merge
+	// conditions that overlap. pyk cannot use the result as a summary.
+	Implications bool
 	// KeepSplits keeps the split below a merged node even if one node covers all its branches.
 	KeepSplits bool
 	// NoMinimize merges the graph as it is, so that branches can meet at inner nodes.
@@ -44,25 +51,34 @@ func Run(ctx context.Context, p *proof.Proof, options Options) (*transform.Resul
 	if err != nil {
 		return nil, err
 	}
-	rewrites := []transform.Rewrite{minimize.Rewrite, func(d *transform.Draft) error {
-		pass := &pusher{editor: editor{d}, heuristic: h, keepSplits: options.KeepSplits, seen: map[kcfg.NodeID]bool{}}
+	rewrites := []transform.Rewrite{func(d *transform.Draft) error {
+		return editor{d}.expandAll(func(m *kcfg.Merge) bool {
+			return m != nil && m.Form != kcfg.BySplit && (m.Form != kcfg.Conditional) != options.Implications
+		})
+	}}
+	if !options.NoMinimize {
+		rewrites = append(rewrites, minimize.Rewrite)
+	}
+	return transform.Run(ctx, p, options.Options, append(rewrites, func(d *transform.Draft) error {
+		pass := &pusher{editor: editor{d}, Options: options, heuristic: h, seen: map[kcfg.NodeID]bool{}}
+		if !options.MergeOpen {
+			pass.isOpen = d.AboveOpenLeaves()
+		}
 		for _, root := range d.Roots() {
 			pass.visit(root, nil)
 		}
 		return cmp.Or(h.err, d.Prover.Err())
-	}}
-	if options.NoMinimize {
-		rewrites = rewrites[1:]
-	}
-	return transform.Run(ctx, p, options.Options, rewrites...)
+	})...)
 }
 
 type pusher struct {
 	editor
-	heuristic  *heuristic
-	keepSplits bool
-	seen       map[kcfg.NodeID]bool
-	fresh      func(term.Sort) *term.Term
+	Options
+	heuristic *heuristic
+	// isOpen holds the nodes that must not be merged for the sake of a leaf below them.
+	isOpen map[kcfg.NodeID]bool
+	seen   map[kcfg.NodeID]bool
+	fresh  func(term.Sort) *term.Term
 }
 
 // visit merges at a node on the way down, so that branches meet as early as they

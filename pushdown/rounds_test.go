@@ -55,7 +55,7 @@ func TestAnInnerMergeIsTakenApartRatherThanNested(t *testing.T) {
 
 func TestASecondRunWithAWiderHeuristicMergesTheRest(t *testing.T) {
 	p := loadCase(t, "merge_partial")
-	second, err := pushdown.Run(t.Context(), push(t, p, onPC).Proof, pushdown.Options{})
+	second, err := pushdown.Run(t.Context(), push(t, p, onPC).Proof, pushdown.Options{Mergeable: func(_, _ term.CTerm) bool { return true }})
 	require.NoError(t, err)
 	assert.Regexp(t, `^1 =5,5,5=> (\d+); \d+ covered by 2$`, sketch.Shape(second.Proof.Graph))
 	verifytest.Equivalent(t, p, second.Proof)
@@ -109,7 +109,7 @@ func TestADefinitionOpensConstructorsAndClosesPartialFunctions(t *testing.T) {
 		}
 		return nil, nil
 	}
-	for _, c := range [][3]string{{"some(1)", "some(2)", "some(MERGED_1)"}, {"some(1)", "2", "MERGED_1.Value"}, {"wrap(1)", "wrap(2)", "MERGED_1.Option"}} {
+	for _, c := range [][3]string{{"some(1)", "some(2)", "some(MERGED_1)"}, {"some(1)", "2", "MERGED_1.Value"}, {"wrap(1)", "wrap(2)", "wrap(MERGED_1)"}} {
 		content, assumed := merge(defined, c[0], c[1])
 		assert.Equal(t, sketch.Term(c[2]), content)
 		assert.Empty(t, assumed)
@@ -147,7 +147,7 @@ func TestErrors(t *testing.T) {
 
 func TestManyRoundsAskTheSolverLittle(t *testing.T) {
 	const leaves = 300
-	result, err := pushdown.Run(t.Context(), synth.Tree(leaves), pushdown.Options{NoMinimize: true})
+	result, err := pushdown.Run(t.Context(), synth.Tree(leaves), pushdown.Options{MergeOn: []string{"k", "statusCode"}, NoMinimize: true})
 	require.NoError(t, err)
 	assert.Less(t, result.After.Nodes, 20)
 	assert.Less(t, result.Verification.SolverQueries, leaves/10)

@@ -15,6 +15,8 @@ type site struct {
 	source       *kcfg.Node
 	vars         term.Vars
 	isMergedNode bool
+	// given are the source's constraints, or those that all its cases share.
+	given []*term.Term
 	// arms has the branches, with those of nested splits in their place.
 	arms   []arm
 	nested []kcfg.NodeID
@@ -29,7 +31,7 @@ func (p *pusher) pushSplit(source, from *kcfg.Node) bool {
 	if !ok {
 		return false
 	}
-	s := &site{pusher: p, source: source, vars: source.Vars(), merged: map[int]arm{}, isGone: map[int]bool{}}
+	s := &site{pusher: p, source: source, vars: source.Vars(), given: source.Constraints, merged: map[int]arm{}, isGone: map[int]bool{}}
 	inherited, ok := s.inheritedConditions(split, from)
 	if !ok {
 		return false
@@ -45,7 +47,11 @@ func (p *pusher) pushSplit(source, from *kcfg.Node) bool {
 		caseOf = append(caseOf, slices.Repeat([]int{i}, len(s.arms)-len(caseOf))...)
 	}
 	groups := s.groups()
-	if s.isMergedNode && len(groups) > 0 && !s.tellsCases(inherited, caseOf) {
+	// Such groups are merged further down, where their conditions are shorter.
+	if !slices.ContainsFunc(groups, func(group []int) bool { return caseOf[group[0]] != caseOf[group[len(group)-1]] }) {
+		return false
+	}
+	if s.isMergedNode && !s.tellsCases(inherited, caseOf) {
 		p.Explain(source.ID, "no state takes one of its branches, whose case could not be told after another merge")
 		return false
 	}
@@ -92,17 +98,17 @@ func (s *site) inheritedConditions(split *kcfg.Split, from *kcfg.Node) (conditio
 	if !isEdge || !edge.IsMerged() {
 		return nil, true
 	}
-	conditions = edge.Conditions()
-	shared, outcomes := kcfg.ReadCases(from.CTerm, s.source.CTerm, len(edge.Cases))
-	if outcomes == nil || len(conditions) != len(split.Branches) {
+	m := s.Graph.Merge(from.ID)
+	if m == nil || m.Form == kcfg.BySplit || edge.Conditions() == nil {
 		return nil, false
 	}
-	for i, branch := range split.Branches {
-		if s.Prover.Facts(branch.CSubst.Constraints...).Unsettled(term.Conjuncts(unguard(conditions[i]))) != nil {
-			return nil, false
-		}
+	conditions = term.Each(edge.Conditions(), unguarderOfAll())
+	conjuncts := make([][]*term.Term, len(conditions))
+	for i, condition := range conditions {
+		conjuncts[i] = term.Conjuncts(condition)
 	}
-	return term.Each(conditions, unguard), s.Prover.Exclusive(shared, conditions).Verdict == smt.Proved
+	s.given = m.Shared
+	return conditions, s.isAligned(split, conjuncts) && s.Prover.Exclusive(m.Shared, edge.Conditions()).Verdict == smt.Proved
 }
 
 // tellsCases reports whether the arms below a merged node would still show which case

@@ -18,7 +18,8 @@ func (p *Prover) Exclusive(premises, conditions []*term.Term) Result {
 // Exhaustive decides whether, under the premises, one of the conditions holds.
 func (p *Prover) Exhaustive(premises, conditions []*term.Term) Result {
 	goal := atLeastOne(conditions)
-	if slices.Contains(premises, goal) || p.coverEachCase(premises, conditions) ||
+	isEitherOr := len(conditions) == 2 && slices.Equal(p.Literals(term.Not(conditions[0])), p.Literals(conditions[1]))
+	if isEitherOr || slices.Contains(premises, goal) || p.coverEachCase(premises, conditions) ||
 		slices.ContainsFunc(premises, func(premise *term.Term) bool { return p.splitsInto(premise, conditions) }) {
 		return Result{Verdict: Proved, Premises: premises, Goals: []*term.Term{goal}}
 	}
@@ -76,13 +77,27 @@ func (p *Prover) decideCases(premises, conditions []*term.Term, property func([]
 	return p.Implies(premises, goal)
 }
 
+// allDisjuncts multiplies out a factored disjunction, in which each disjunct may end
+// in another: a ∧ (b ∨ c) ∨ d gives a ∧ b, a ∧ c and d.
 func allDisjuncts(found, preds []*term.Term) []*term.Term {
-	for _, pred := range preds {
-		if pred.Is("#Or", 2) {
-			found = allDisjuncts(found, pred.Args())
-		} else {
-			found = append(found, pred)
+	var add func(prefix []*term.Term, pred *term.Term)
+	add = func(prefix []*term.Term, pred *term.Term) {
+		last := pred
+		for last.Is("#And", 2) {
+			last = last.Args()[1]
 		}
+		switch args := pred.Args(); {
+		case !last.Is("#Or", 2):
+			found = append(found, term.And(append(prefix, pred)...))
+		case pred == last:
+			add(prefix, args[0])
+			add(prefix, args[1])
+		default:
+			add(append(prefix, args[0]), args[1])
+		}
+	}
+	for _, pred := range preds {
+		add(nil, pred)
 	}
 	return found
 }
@@ -170,17 +185,4 @@ func (p *Prover) forkHolds(f *fork, premises []*term.Term, property func([]*term
 		rests[i] = term.And(path[len(f.prefix):]...)
 	}
 	return proves(property(rests))
-}
-
-// Guarded sorts constraints into what they imply under each condition, and the others.
-func Guarded(conditions, constraints []*term.Term) (under map[*term.Term][]*term.Term, others []*term.Term) {
-	isCondition, under := term.SetOf(conditions), map[*term.Term][]*term.Term{}
-	for _, c := range constraints {
-		if args := c.Args(); c.Is("#Implies", 2) && isCondition[args[0]] {
-			under[args[0]] = append(under[args[0]], args[1])
-		} else {
-			others = append(others, c)
-		}
-	}
-	return under, others
 }

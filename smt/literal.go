@@ -65,10 +65,17 @@ func (p *Prover) truth(t *term.Term, value bool) []*term.Term {
 		return []*term.Term{term.Holds(t)}
 	}
 	literals := []*term.Term{term.Holds(t)}
-	if t.Is("_==Int_", 2) || t.Is("_==K_", 2) {
+	switch {
+	case t.Is("_==Int_", 2), t.Is("_==K_", 2):
 		literals = p.equality(args[0], args[1])
-	} else if t.Is("_=/=Int_", 2) || t.Is("_=/=K_", 2) {
+	case t.Is("_=/=Int_", 2), t.Is("_=/=K_", 2):
 		literals = negated(p.equality(args[0], args[1]))
+	case t.Is("_<=Int_", 2): // K's backends write every comparison with this or with <Int
+		literals = negated([]*term.Term{term.Holds(term.Apply("_<Int_", args[1], args[0]))})
+	case t.Is("_andBool_", 2):
+		literals = p.truth(t, true)
+	case t.Is("_orBool_", 2):
+		literals = []*term.Term{term.Or(term.And(p.truth(args[0], true)...), term.And(p.truth(args[1], true)...))}
 	}
 	if !value {
 		return negated(literals)
@@ -132,16 +139,54 @@ func (f Facts) Unsettled(goals []*term.Term) []*term.Term {
 
 func (f Facts) settle(goal *term.Term) bool {
 	for _, literal := range f.prover.Literals(goal) {
-		if !f.known[literal] && (!literal.Is("#Or", 2) || !f.includeDisjunct(literal)) {
+		switch {
+		case f.known[literal], literal.Is("#Or", 2) && f.includeDisjunct(literal):
+		case literal.Is("#Not", 1) && f.refute(literal.Args()[0]):
+		default:
 			return false
 		}
 	}
 	return true
 }
 
+// refute reports whether the facts contradict one of a predicate's literals.
+func (f Facts) refute(pred *term.Term) bool {
+	return slices.ContainsFunc(f.prover.Literals(pred), func(literal *term.Term) bool {
+		switch args := literal.Args(); {
+		case literal.Is("#Not", 1):
+			return f.settle(args[0])
+		case literal.Is("#Or", 2) && f.refute(args[0]) && f.refute(args[1]):
+			return true
+		}
+		return f.known[term.Not(literal)]
+	})
+}
+
 func (f Facts) includeDisjunct(disjunction *term.Term) bool {
-	_, found := f.prover.indexOf(disjunction).Within(slices.Collect(maps.Keys(f.known)))
-	return found
+	if isWide(disjunction) {
+		if _, found := f.prover.indexOf(disjunction).Within(slices.Collect(maps.Keys(f.known))); found {
+			return true
+		}
+	}
+	return f.settleEither(disjunction)
+}
+
+func (f Facts) settleEither(t *term.Term) bool {
+	if t.Is("#Or", 2) {
+		return f.known[t] || slices.ContainsFunc(t.Args(), f.settleEither)
+	}
+	return f.settle(t)
+}
+
+// isWide reports whether a balanced disjunction has too many disjuncts to try each.
+func isWide(t *term.Term) bool {
+	for n := 1; n < manyCases; n *= 2 {
+		if !t.Is("#Or", 2) {
+			return false
+		}
+		t = t.Args()[0]
+	}
+	return true
 }
 
 // indexOf numbers the disjuncts by their literals, because each of n cases meets their disjunction.

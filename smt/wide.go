@@ -12,8 +12,8 @@ import (
 // manyCases is the number above which a disjunction is too slow to ask about as a whole.
 const manyCases = 16
 
-// wideCases finds a constraint with many disjuncts, as a merged node has. For each it
-// returns the constraints that hold with it, without the implications of the others.
+// wideCases finds a constraint with many disjuncts. For each it returns the disjunct
+// with what follows from it and the other constraints, and leaves out other implications.
 func wideCases(constraints []*term.Term) (disjunction *term.Term, cases [][]*term.Term) {
 	var disjuncts []*term.Term
 	for _, c := range constraints {
@@ -24,10 +24,17 @@ func wideCases(constraints []*term.Term) (disjunction *term.Term, cases [][]*ter
 	if disjunction == nil {
 		return nil, nil
 	}
-	under, shared := Guarded(disjuncts, constraints)
-	shared = slices.DeleteFunc(shared, func(c *term.Term) bool { return c == disjunction || c.Is("#Implies", 2) })
+	var shared []*term.Term
+	implied := map[*term.Term][]*term.Term{}
+	for _, c := range constraints {
+		if args := c.Args(); c.Is("#Implies", 2) {
+			implied[args[0]] = append(implied[args[0]], args[1])
+		} else if c != disjunction {
+			shared = append(shared, c)
+		}
+	}
 	for _, disjunct := range disjuncts {
-		cases = append(cases, slices.Concat(shared, []*term.Term{disjunct}, under[disjunct]))
+		cases = append(cases, slices.Concat(shared, []*term.Term{disjunct}, implied[disjunct]))
 	}
 	return disjunction, cases
 }

@@ -85,7 +85,7 @@ func TestTheComparisonWithPykCanFail(t *testing.T) {
 	t.Parallel()
 	p := pushedDown(t, load(t, testenv.Case("merge_basic")))
 	edits := []func(r *summary.Rule){
-		func(r *summary.Rule) { r.Ensures = r.Ensures[1:] },
+		func(r *summary.Rule) { r.Ensures = append(r.Ensures, term.Var("X", term.SortBool)) },
 		func(r *summary.Rule) { r.Requires = append(r.Requires, term.Var("X", term.SortBool)) },
 		func(r *summary.Rule) { r.Body = p.Graph.Node(r.Source).Config },
 	}

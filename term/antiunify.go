@@ -10,10 +10,21 @@ type Abstraction func(values []*Term, sort Sort) *Term
 // AntiUnify returns a term of which each given term is an instance, up to the
 // normal form, or nil if abstract gave up.
 //
-// It goes inside cells, sequences, collections and constructors only. Entries of
-// maps and sets are paired by key, and sequences keep their equal prefix.
+// It keeps the cells, constructors and total functions that the terms share, because
+// a prover's lemmas match on these. It stops at an Int or a Bool, where a variable
+// inside would make linear arithmetic nonlinear. Entries of maps and sets are paired
+// by key, and sequences keep their equal prefix.
 func (n *Normalizer) AntiUnify(terms []*Term, abstract Abstraction) *Term {
 	return antiUnifier{n, abstract}.generalize(terms, "")
+}
+
+// GoesInside reports whether AntiUnify keeps the head of terms that all have this one's.
+func (n *Normalizer) GoesInside(t *Term) bool {
+	if t.kind != KApply || t.IsCell() {
+		return t.IsCell()
+	}
+	sort := n.signature.SortOf(t)
+	return sort != SortInt && sort != SortBool && (n.signature.IsConstructor(t.name) || n.signature.IsTotal(t.name))
 }
 
 type antiUnifier struct {
@@ -40,7 +51,7 @@ func (u antiUnifier) generalize(terms []*Term, declared Sort) *Term {
 		}
 		return u.unordered(c, terms)
 	}
-	if first.kind == KApply && (first.IsCell() || u.signature.IsConstructor(first.name)) && all(terms, first.SameHead) {
+	if u.GoesInside(first) && all(terms, first.SameHead) {
 		return u.arguments(terms)
 	}
 	return u.whole(terms, declared)
@@ -155,7 +166,10 @@ func (u antiUnifier) unordered(c Collection, terms []*Term) *Term {
 	}
 	rests := make([]*Term, len(lists))
 	for i, list := range lists {
-		rests[i] = c.Join(slices.DeleteFunc(list, isShared))
+		// pyk takes a cell for an entry of a cell map only below a label of that map.
+		if rests[i] = c.Join(slices.DeleteFunc(list, isShared)); rests[i].IsCell() {
+			rests[i] = Apply(c.Concat, rests[i], Apply(c.Unit))
+		}
 	}
 	if !all(rests, func(t *Term) bool { return t.Is(c.Unit, 0) }) {
 		rest := u.abstract(rests, c.Sort)

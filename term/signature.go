@@ -11,6 +11,8 @@ type Signature interface {
 	Join(a, b Sort) Sort
 	// IsConstructor reports whether the label is known to be a constructor.
 	IsConstructor(label string) bool
+	// IsTotal reports whether the label is known to be defined on all arguments.
+	IsTotal(label string) bool
 	// Collection returns the collection whose unit, element or concatenation has the label.
 	Collection(label string) (Collection, bool)
 }

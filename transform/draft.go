@@ -16,6 +16,8 @@ type Draft struct {
 
 	original     *kcfg.Graph
 	pinned       map[kcfg.NodeID]bool
+	open         []kcfg.NodeID
+	lastSplits   map[kcfg.NodeID]bool
 	held         map[kcfg.NodeID]string
 	steps        map[kcfg.NodeID][]*step
 	apart        map[kcfg.NodeID]string
@@ -26,14 +28,17 @@ type Draft struct {
 type step struct{ involved []kcfg.NodeID }
 
 func newDraft(p *proof.Proof, prover *smt.Prover, held map[kcfg.NodeID]string) *Draft {
+	open := openLeaves(p)
 	return &Draft{
+		open: open, lastSplits: lastSplits(p.Graph, open),
 		Graph: p.Graph.Clone(), Prover: prover, original: p.Graph, pinned: pinnedNodes(p), held: held,
 		steps: map[kcfg.NodeID][]*step{}, apart: maps.Clone(held), assumedTotal: map[string]bool{},
 	}
 }
 
 func pinnedNodes(p *proof.Proof) map[kcfg.NodeID]bool {
-	g, pinned := p.Graph, map[kcfg.NodeID]bool{p.Init: true, p.Target: true}
+	g, pinned := p.Graph, loopHistory(p)
+	pinned[p.Init], pinned[p.Target] = true, true
 	for _, id := range p.Bounded {
 		pinned[id] = true
 	}

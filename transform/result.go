@@ -20,6 +20,8 @@ type Result struct {
 	// AssumedTotal lists the labels under merged nodes' guards that were taken as
 	// total for lack of a definition.
 	AssumedTotal []string `json:"assumed_total,omitempty"`
+	// Warnings say what the result cannot be used for.
+	Warnings []string `json:"warnings,omitempty"`
 	// SolverFailed is set if Z3 hung or died, so that steps may have been left out.
 	SolverFailed bool `json:"solver_failed,omitempty"`
 }
@@ -34,6 +36,12 @@ func (d *Draft) result(before, after *proof.Proof, verification *verify.Result) 
 	r := &Result{
 		Proof: after, Before: before.Graph.Size(), After: after.Graph.Size(), Verification: verification,
 		AssumedTotal: slices.Sorted(maps.Keys(d.assumedTotal)), SolverFailed: verification.SolverFailed,
+	}
+	for _, id := range after.Graph.IDs() {
+		if m := after.Graph.Merge(id); m != nil && m.Form != kcfg.Conditional && len(m.Variables) > 0 {
+			r.Warnings = []string{"pyk cannot use this proof as a summary: the rules of its merged edges have fresh variables, which it does not quantify"}
+			break
+		}
 	}
 	place := map[string]int{}
 	for _, id := range slices.Sorted(maps.Keys(d.apart)) {

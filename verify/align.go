@@ -23,7 +23,7 @@ func alignAnchors(before, after *side) {
 		case sameSuccessor(edge, after.Graph.Successor(id)) && before.hasTwin(id, after):
 			before.kept[id], after.kept[id] = true, true
 			before.anchors[id], before.anchors[edge.Target] = true, true
-		case casesMeet(before.Graph.Node(id), before.Graph.Node(edge.Target), len(edge.Cases)):
+		case before.casesMeet(id, edge):
 			before.anchors[edge.Target] = true
 		}
 	}
@@ -35,9 +35,8 @@ func alignAnchors(before, after *side) {
 }
 
 // casesMeet reports whether the target of a merged edge is a join, which says nothing of the cases.
-func casesMeet(source, target *kcfg.Node, cases int) bool {
-	disjunction, _ := kcfg.CaseDisjunction(source.CTerm, target.CTerm, cases)
-	return disjunction == nil && len(term.FreeVars(target.Config).Minus(source.Vars())) == 0
+func (s *side) casesMeet(source kcfg.NodeID, edge *kcfg.Edge) bool {
+	return s.Graph.Merge(source) == nil && len(term.FreeVars(s.Graph.Node(edge.Target).Config).Minus(s.Graph.Node(source).Vars())) == 0
 }
 
 // isUnchanged reports whether the sides are the same, id for id. Paths that no state

@@ -114,7 +114,7 @@ func (c *checker) checkSplit(source *kcfg.Node, split *kcfg.Split) {
 	if c.isSplitOfCases(source) {
 		return
 	}
-	conditions = term.Each(conditions, withBindingsLast)
+	conditions = c.withBindingsLast(source, conditions)
 	exhaustive, disjoint := c.argue(source.ID), c.argue(source.ID)
 	exhaustive.demand(source.ID, "its split is not exhaustive", c.Exhaustive(source.Constraints, conditions))
 	disjoint.demand(source.ID, "the branches of its split overlap", c.Exclusive(source.Constraints, conditions))
@@ -128,13 +128,6 @@ func (c *checker) checkSplit(source *kcfg.Node, split *kcfg.Split) {
 		}
 		c.recordUnlessOpaque(a, "branches that K simplified")
 	}
-}
-
-// withBindingsLast lets the conditions below a merged node start with the tests that they share.
-func withBindingsLast(condition *term.Term) *term.Term {
-	conjuncts := term.Conjuncts(condition)
-	tests := slices.DeleteFunc(slices.Clone(conjuncts), func(c *term.Term) bool { return slices.ContainsFunc(term.FreeVars(c), kcfg.IsFresh) })
-	return term.And(append(tests, term.SetOf(tests).Outside(conjuncts)...)...)
 }
 
 // checkFit demands that a cover's substitution makes its target its source, or

@@ -47,10 +47,10 @@ func TestCheckFindsFaults(t *testing.T) {
 
 func TestCheckComparesAMergedNodeWithItsEdge(t *testing.T) {
 	for fault, constraints := range map[string]string{
-		"<y> differs from case 2":             "Or(X < 0, X >= 0), Implies(X < 0, Equals(MERGED_1, 1)), Implies(X >= 0, Equals(MERGED_1, 3))",
-		"not every case gives a value":        "Or(X < 0, X >= 0), Implies(X < 0, Equals(MERGED_1, 1))",
-		"its disjunct 1 does not imply":       "Or(X < 1, X >= 0), Implies(X < 1, Equals(MERGED_1, 1)), Implies(X >= 0, Equals(MERGED_1, 2))",
-		"a constraint differs from case 1 of": "X > -5, Or(X < 0, X >= 0), Implies(X < 0, Equals(MERGED_1, 1)), Implies(X >= 0, Equals(MERGED_1, 2))",
+		"<y> differs from case 2":                  "Or(X < 0, X >= 0), Implies(X < 0, Equals(MERGED_1, 1)), Implies(X >= 0, Equals(MERGED_1, 3))",
+		"node 5: a constraint differs from case 1": "Or(X < 0, X >= 0), Implies(X < 0, Equals(MERGED_1, 1))",
+		"its implications overlap":                 "Or(X < 1, X >= 0), Implies(X < 1, Equals(MERGED_1, 1)), Implies(X >= 0, Equals(MERGED_1, 2))",
+		"a constraint differs from case 1 of":      "X > -5, Or(X < 0, X >= 0), Implies(X < 0, Equals(MERGED_1, 1)), Implies(X >= 0, Equals(MERGED_1, 2))",
 	} {
 		p := pushedDown(t, testenv.Case("merge_basic"), pushdown.Options{KeepSplits: true})
 		node := *p.Graph.Node(7)
@@ -75,8 +75,12 @@ func pushedDown(t *testing.T, path string, options pushdown.Options) *proof.Proo
 func TestCheckRaisesNoFalseAlarmOnTheCases(t *testing.T) {
 	for _, path := range testenv.Cases(t, "merge_*") {
 		if filepath.Base(path) != "merge_not_exhaustive.json" {
-			verifytest.Check(t, pushedDown(t, path, pushdown.Options{}))
-			verifytest.Check(t, pushedDown(t, path, pushdown.Options{KeepSplits: true, NoMinimize: true}))
+			for _, implications := range []bool{filepath.Base(path) == "merge_overlap.json", true} {
+				options := pushdown.Options{MergeOn: []string{"pc"}, Implications: implications}
+				verifytest.Check(t, pushedDown(t, path, options))
+				options.KeepSplits, options.NoMinimize = true, true
+				verifytest.Check(t, pushedDown(t, path, options))
+			}
 		}
 	}
 }

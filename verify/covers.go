@@ -77,35 +77,14 @@ func (c coverAt) condition() []*term.Term {
 	return term.Conjuncts(c.merge.conditions[c.mergeCase])
 }
 
-// caseConstraints are a cover's constraints, sorted by the case that they are for.
-type caseConstraints struct {
-	common []*term.Term
-	under  map[*term.Term][]*term.Term
-}
-
-// sortByCase does not call smt.Guarded, as expand does: a fault in it would then pass unseen.
-func sortByCase(disjuncts, constraints []*term.Term) *caseConstraints {
-	sorted, isCase := &caseConstraints{under: map[*term.Term][]*term.Term{}}, term.SetOf(disjuncts)
-	for _, constraint := range constraints {
-		if args := constraint.Args(); constraint.Is("#Implies", 2) && isCase[args[0]] {
-			sorted.under[args[0]] = append(sorted.under[args[0]], args[1])
-		} else {
-			sorted.common = append(sorted.common, constraint)
-		}
-	}
-	return sorted
-}
-
 // constraints leaves out what the cover says under the conditions of other cases.
 func (c coverAt) constraints() []*term.Term {
 	m := c.merge
-	if m == nil || !m.exclusive || m.disjuncts == nil {
+	if m == nil {
 		return c.CSubst.Constraints
 	}
-	sorted := m.covers[c.node.ID]
-	if sorted == nil {
-		sorted = sortByCase(m.disjuncts, c.CSubst.Constraints)
-		m.covers[c.node.ID] = sorted
+	if m.covers[c.node.ID] == nil {
+		m.covers[c.node.ID] = m.byCase(c.CSubst.Constraints)
 	}
-	return term.Conjuncts(slices.Concat(sorted.common, sorted.under[m.disjuncts[c.mergeCase]])...)
+	return m.covers[c.node.ID].inCase(c.mergeCase)
 }

@@ -31,7 +31,7 @@ func compareGraphs(l *ledger, before, after *proof.Proof) {
 		return
 	}
 	alignAnchors(c.before, c.after)
-	outlineMerges(c.before, c.after)
+	c.outlineMerges()
 
 	known := len(l.findings)
 	if c.compareMarks(); len(l.findings) > known {
@@ -47,6 +47,7 @@ func compareGraphs(l *ledger, before, after *proof.Proof) {
 	c.pairUnreached(true)
 	if len(l.findings) == known {
 		c.pairUnreached(false)
+		c.checkNewGuards()
 	}
 }
 

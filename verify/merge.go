@@ -9,30 +9,31 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-// merge is a merged edge, with its target taken apart into one state for each case:
+// merge is a merged edge, with its target M taken apart into one state for each case:
 //
-//	M  =  E ∧ plain ∧ (D1 ∨ D2) ∧ (D1 ⇒ B1) ∧ (D2 ⇒ B2)
-//	   =  (E ∧ plain ∧ D1 ∧ B1) ∨ (E ∧ plain ∧ D2 ∧ B2)     if D1 and D2 exclude each other
+//	M  =  E ∧ shared ∧ own  =  (E ∧ shared ∧ PC1 ∧ SUBST1 ∧ REST1) ∨ (E ∧ shared ∧ PC2 ∧ SUBST2 ∧ REST2)
 //
-// How M is read is only a guess. The obligations make the equation true.
+// kcfg's reading of M is only a guess. The obligations make the equation true.
 type merge struct {
+	prover         *smt.Prover
 	source, target *kcfg.Node
 	conditions     []*term.Term
-
-	plain, implications []*term.Term
-	disjuncts           []*term.Term // nil if M has no disjunction of its cases
-	bodies              [][]*term.Term
-	// claimed holds, for a node without disjuncts, the bindings of the split below it.
-	claimed [][]*term.Term
+	guess          *kcfg.Merge
+	// guards has, for each case, what M asks before it gives that case's values.
+	guards []*term.Term
+	// shared and own are M's constraints, in two parts.
+	shared, own []*term.Term
 	// fresh are the variables that only stand for the cases' values.
 	fresh term.Vars
 
 	checked, sound bool
-	exclusive      bool
-	cases          []mergeCase
-	routes         map[kcfg.NodeID]*routing
-	covers         map[kcfg.NodeID]*caseConstraints
-	guards         map[*term.Term][]*term.Term
+	// exclusive is set once the conditions are proved to exclude each other.
+	exclusive bool
+	// spelledExclusive is set once they are proved to, as the implications of M spell them.
+	spelledExclusive bool
+	cases            []mergeCase
+	routes           map[kcfg.NodeID]*routing
+	covers           map[kcfg.NodeID]*byCase
 }
 
 // mergeCase is M in one case, with the fresh variables replaced by their values.
@@ -43,12 +44,13 @@ type mergeCase struct {
 
 // outlineMerges reads the merged nodes of both sides, and picks their fresh
 // variables: those that every case binds, unless the other side uses them freely.
-func outlineMerges(before, after *side) {
+func (c *comparison) outlineMerges() {
+	before, after := c.before, c.after
 	candidates := map[*side]map[string]bool{before: {}, after: {}}
 	for _, s := range []*side{before, after} {
 		for _, id := range s.ids {
 			if edge, ok := s.Graph.Successor(id).(*kcfg.Edge); ok && edge.IsMerged() && !s.kept[id] {
-				s.merges[id] = s.outline(s.Graph.Node(id), edge)
+				s.merges[id] = c.outline(s, s.Graph.Node(id), edge)
 				for _, v := range s.merges[id].fresh {
 					candidates[s][v.Name()] = true
 				}
@@ -66,60 +68,35 @@ func outlineMerges(before, after *side) {
 	}
 }
 
-func (s *side) outline(source *kcfg.Node, edge *kcfg.Edge) *merge {
-	n := len(edge.Cases)
+func (c *comparison) outline(s *side, source *kcfg.Node, edge *kcfg.Edge) *merge {
 	m := &merge{
-		source: source, target: s.Graph.Node(edge.Target), conditions: edge.Conditions(),
-		bodies: make([][]*term.Term, n), claimed: make([][]*term.Term, n),
-		routes: map[kcfg.NodeID]*routing{}, covers: map[kcfg.NodeID]*caseConstraints{}, guards: map[*term.Term][]*term.Term{},
+		prover: c.Prover, source: source, target: s.Graph.Node(edge.Target), conditions: edge.Conditions(),
+		routes: map[kcfg.NodeID]*routing{}, covers: map[kcfg.NodeID]*byCase{},
 	}
 	if m.conditions == nil || s.anchors[edge.Target] {
 		return m
 	}
-	var disjunction *term.Term
-	disjunction, m.disjuncts = kcfg.CaseDisjunction(source.CTerm, m.target.CTerm, n)
-	caseOf := map[*term.Term]int{}
-	for i, disjunct := range m.disjuncts {
-		caseOf[disjunct] = i + 1
-	}
-	for _, c := range m.target.Constraints {
-		if c.Is("#Implies", 2) && caseOf[c.Args()[0]] > 0 {
-			i := caseOf[c.Args()[0]] - 1
-			m.implications, m.bodies[i] = append(m.implications, c), append(m.bodies[i], c.Args()[1])
-		} else if c != disjunction {
-			m.plain = append(m.plain, c)
+	if m.guess = s.Graph.Merge(source.ID); m.guess == nil {
+		m.guess = &kcfg.Merge{Form: kcfg.BySplit, Shared: m.target.Constraints}
+		for _, condition := range m.conditions {
+			m.guess.Cases = append(m.guess.Cases, kcfg.MergeCase{Condition: condition})
 		}
 	}
-	m.fresh = term.FreeVars(m.target.Config).Minus(source.Vars())
-	split, _ := s.Graph.Successor(edge.Target).(*kcfg.Split)
-	for i := range n {
-		if m.disjuncts == nil && split != nil && len(split.Branches) == n {
-			m.claimed[i] = bindings(term.CSubst{Subst: split.Branches[i].CSubst.Subst}.Condition(m.fresh), m.fresh)
-		}
-		var bound term.Vars
-		for _, binding := range bindings(slices.Concat(m.own(i), m.claimed[i]), m.fresh) {
-			bound = bound.Union(term.Vars{binding.Args()[0]})
-		}
-		m.fresh = m.fresh.Common(bound)
-	}
+	m.guards = m.guess.Guards()
+	isShared := term.SetOf(m.guess.Shared)
+	m.shared, m.own = isShared.Inside(m.target.Constraints), isShared.Outside(m.target.Constraints)
+	m.fresh = slices.Clone(term.FreeVars(m.guess.Variables...).Minus(source.Vars()))
 	return m
 }
 
-// own returns the conjuncts that hold in one case alone.
-func (m *merge) own(i int) []*term.Term {
-	if m.disjuncts == nil {
-		return term.Conjuncts(m.conditions[i])
-	}
-	return term.Conjuncts(append([]*term.Term{m.disjuncts[i]}, m.bodies[i]...)...)
+// outcome returns SUBST and REST of one case.
+func (m *merge) outcome(i int) []*term.Term {
+	return term.Conjuncts(append(m.guess.Bindings(i), m.guess.Cases[i].Rest...)...)
 }
 
-// disjunctsOf takes a guard apart into one disjunct for each case, or returns nil. It
-// remembers, since every case of a merged node further up asks.
-func (m *merge) disjunctsOf(guard *term.Term) []*term.Term {
-	if _, ok := m.guards[guard]; !ok {
-		m.guards[guard] = term.Disjuncts(guard, len(m.conditions))
-	}
-	return m.guards[guard]
+// says returns the conjuncts that hold in one case alone.
+func (m *merge) says(i int) []*term.Term {
+	return term.Conjuncts(append([]*term.Term{m.conditions[i]}, m.outcome(i)...)...)
 }
 
 // bindings returns the conjuncts V = t for which V is one of vars, and is not in t.
@@ -144,7 +121,7 @@ func (c *comparison) checkMerge(s *side, m *merge) bool {
 	case !s.trusted:
 		a.demand(id, "the conditions of the merged edge to it leave out states of its source", c.Exhaustive(m.source.Constraints, m.conditions))
 	}
-	if a.holds() && !s.anchors[id] {
+	if a.holds() && m.guess != nil {
 		m.takeApart(a, s)
 	}
 	if f := a.failure; f != nil && s.trusted {
@@ -155,37 +132,55 @@ func (c *comparison) checkMerge(s *side, m *merge) bool {
 }
 
 func (m *merge) takeApart(a *argument, s *side) {
-	id, shared := m.target.ID, m.plain
-	exclusion := a.Exclusive(m.plain, m.conditions)
-	if m.exclusive = exclusion.Verdict == smt.Proved; m.exclusive || m.disjuncts == nil {
+	id, overlaps := m.target.ID, m.guess.Form == kcfg.Overlapping
+	exclusion := a.Exclusive(m.shared, m.conditions)
+	if m.exclusive = exclusion.Verdict == smt.Proved; m.exclusive || !overlaps {
 		a.demand(id, "its cases overlap, and it does not keep them apart", exclusion)
-	} else {
-		shared = slices.Concat(shared, m.implications)
 	}
-	if m.disjuncts == nil && !s.trusted {
-		a.demand(id, "it holds states that belong to none of its cases", a.Exhaustive(m.plain, m.conditions))
+	if m.exclusive && m.guess.Form == kcfg.Implications {
+		exclusion = a.Exclusive(m.shared, m.guards)
+		a.demand(id, "the premises of its implications overlap", exclusion)
+		m.spelledExclusive = exclusion.Verdict == smt.Proved
 	}
-	occurrences := m.occurrencesOfFresh()
-	for i, condition := range m.conditions {
-		if m.disjuncts != nil {
-			a.implies(id, fmt.Sprintf("its disjunct %d does not imply the condition of case %d", i+1, i+1),
-				append(slices.Clip(m.plain), m.disjuncts[i]), condition)
+	selectors := m.conditions
+	if overlaps {
+		selectors = make([]*term.Term, len(m.conditions))
+		for i := range selectors {
+			selectors[i] = term.And(m.says(i)...)
 		}
-		own := m.own(i)
-		a.implies(id, fmt.Sprintf("the condition of case %d does not imply its substitution", i+1), slices.Concat(shared, own), m.claimed[i]...)
-		if !a.holds() {
-			return
-		}
-		own = slices.Concat(a.dropDivisorGuards(id, shared, own), m.claimed[i], term.Conjuncts(condition))
-		values := m.values(own)
+	}
+	if a.holds() && !s.trusted {
+		disjunctions := slices.DeleteFunc(slices.Clone(m.own), func(c *term.Term) bool { return !c.Is("#Or", 2) })
+		a.demand(id, "it holds states that belong to none of its cases", a.Exhaustive(slices.Concat(m.shared, disjunctions), selectors))
+	}
+	if a.holds() && !s.trusted {
+		a.demandDefined(id, term.CTerm{Config: m.source.Config, Constraints: slices.Concat(m.source.Constraints, m.shared)}, m.own)
+	}
+	own, occurrences := m.byCase(m.own), m.occurrencesOfFresh()
+	for i := 0; i < len(m.conditions) && a.holds(); i++ {
+		m.checkCase(a, i, selectors[i], own)
+		says := a.dropDivisorGuards(id, m.shared, m.says(i))
+		values := m.values(says)
 		for _, v := range occurrences {
 			if value := values[v.Name()]; value != nil && a.Definition().Excludes(v.Sort(), value) {
 				a.fail(smt.Refuted, id, "%s has sort %s, but is %s in case %d", v.Name(), v.Sort(), value.Brief(80), i+1)
 			}
 		}
-		state := term.CTerm{Config: m.target.Config, Constraints: slices.Concat(shared, own)}
+		// A disjunction of all cases is large, and says nothing more in one of them.
+		state := term.CTerm{Config: m.target.Config, Constraints: slices.Concat(a.Facts(m.conditions[i]).Unsettled(m.shared), says)}
 		m.cases = append(m.cases, mergeCase{state.Map(values.Applier()), values})
 	}
+}
+
+// checkCase proves PC #Implies SUBST from the node, and the node from PC and SUBST.
+func (m *merge) checkCase(a *argument, i int, selector *term.Term, own *byCase) {
+	id, spelled := m.target.ID, m.guards[i]
+	premises := append(a.Facts(selector).Unsettled(m.shared), selector)
+	a.implies(id, fmt.Sprintf("the condition of case %d does not select that case of it", i+1), premises, spelled)
+	premises = append(premises, spelled)
+	said, outcome := own.inCase(i), m.outcome(i)
+	a.implies(id, fmt.Sprintf("the condition of case %d does not imply its substitution", i+1), slices.Concat(premises, said), outcome...)
+	a.implies(id, fmt.Sprintf("it lacks states of case %d", i+1), slices.Concat(premises, outcome), said...)
 }
 
 func (m *merge) occurrencesOfFresh() []*term.Term {

@@ -40,14 +40,18 @@ func (c *comparison) route(s *side, m *merge, node *kcfg.Node, arms int, guardOf
 	}
 	a := c.argue(m.source.ID)
 	for arm := range arms {
-		guard := guardOf(arm)
+		guard, continued := guardOf(arm), c.continuedBy(s, node, arm, conditions)
 		if owners := c.owners(a, m, conditions, guard); owners != nil {
-			for _, i := range owners {
+			for _, i := range slices.Compact(slices.Sorted(slices.Values(append(owners, continued...)))) {
 				r.add(i, arm)
 			}
 			continue
 		}
 		for i, mc := range m.cases {
+			if _, ok := slices.BinarySearch(continued, i); ok {
+				r.add(i, arm)
+				continue
+			}
 			excluded := c.Implies(mc.state.Constraints, term.Not(mc.values.Apply(term.And(guard...))))
 			if excluded.Verdict == smt.Proved {
 				a.demand(node.ID, "a case takes the branch of another", excluded)
@@ -60,6 +64,22 @@ func (c *comparison) route(s *side, m *merge, node *kcfg.Node, arms int, guardOf
 	return r
 }
 
+// continuedBy returns, in order, the cases that the merged edge below a branch repeats.
+// A factored guard does not show them, and no state may take some.
+func (c *comparison) continuedBy(s *side, node *kcfg.Node, arm int, conditions *term.SubsetIndex) (cases []int) {
+	if split, ok := s.Graph.Successor(node.ID).(*kcfg.Split); ok {
+		if edge, ok := s.Graph.Successor(split.Branches[arm].Target).(*kcfg.Edge); ok && edge.IsMerged() {
+			for _, condition := range edge.Conditions() {
+				if i, ok := conditions.Within(term.Conjuncts(c.Literals(c.unguard(condition))...)); ok {
+					cases = append(cases, i)
+				}
+			}
+		}
+	}
+	slices.Sort(cases)
+	return cases
+}
+
 // isAligned reports whether branch i of a merged node's split takes only states of
 // case i. Where cases overlap, a condition alone does not show that.
 func (c *comparison) isAligned(m *merge, arms int, guardOf func(int) []*term.Term) bool {
@@ -70,7 +90,7 @@ func (c *comparison) isAligned(m *merge, arms int, guardOf func(int) []*term.Ter
 	for i, condition := range m.conditions {
 		goals := []*term.Term{condition}
 		if !m.exclusive {
-			goals = m.own(i)
+			goals = m.says(i)
 		} else if c.Facts(term.Each(guardOf(i), c.unguard)...).Unsettled(term.Each(goals, c.unguard)) != nil {
 			return false // the solver would not see a later round's case that no state takes
 		}
@@ -86,7 +106,7 @@ func (a *argument) belongs(m *merge, guard []*term.Term, goals ...*term.Term) bo
 	if a.Facts(guard...).Unsettled(goals) == nil {
 		return true
 	}
-	result := a.Implies(slices.Concat(m.plain, guard), goals...)
+	result := a.Implies(slices.Concat(m.shared, guard), goals...)
 	if result.Verdict == smt.Proved {
 		a.demand(m.target.ID, "a case takes the branch of another", result)
 	}
@@ -101,12 +121,17 @@ func (c *comparison) owners(a *argument, m *merge, conditions *term.SubsetIndex,
 	if i, ok := conditions.Within(term.Conjuncts(c.Literals(term.Each(guard, c.unguard)...)...)); ok && a.belongs(m, guard, m.conditions[i]) {
 		return []int{i}
 	}
-	if len(guard) != 1 || !guard[0].Is("#Or", 2) {
+	at := len(guard) - 1
+	if at < 0 || !guard[at].Is("#Or", 2) {
 		return nil
 	}
-	left, right := c.owners(a, m, conditions, guard[0].Args()[:1]), c.owners(a, m, conditions, guard[0].Args()[1:])
-	if left == nil || right == nil {
-		return nil
+	var both []int
+	for _, disjunct := range guard[at].Args() {
+		owners := c.owners(a, m, conditions, term.Conjuncts(append(slices.Clip(guard[:at]), disjunct)...))
+		if owners == nil {
+			return nil
+		}
+		both = append(both, owners...)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(append(left, right...))))
+	return slices.Compact(slices.Sorted(slices.Values(both)))
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
 )
@@ -190,13 +189,11 @@ func (s *simulation) checkSkipped(source *position) (all term.Vars) {
 		introduced := p.variables().Union(term.FreeVars(p.guard...)).Minus(p.parent.variables())
 		all = all.Union(introduced)
 		for _, v := range introduced.Common(given) {
-			if !kcfg.IsPlaceholder(v.Name(), source.node.And(s.later.last().guard...), p.state) {
-				verdict := smt.Refuted
-				if !s.later.last().variables().Has(v.Name()) {
-					verdict = smt.Undecided // the edge's end does not show the capture
-				}
-				s.fail(verdict, source.node.ID, "it has the variable %s, which is new in node %d of the earlier proof", v.Name(), p.node.ID)
+			verdict := smt.Refuted
+			if !s.later.last().variables().Has(v.Name()) {
+				verdict = smt.Undecided // the edge's end does not show the capture
 			}
+			s.fail(verdict, source.node.ID, "it has the variable %s, which is new in node %d of the earlier proof", v.Name(), p.node.ID)
 		}
 		if i+1 < len(s.earlier) && !p.liftChecked && (len(p.children) > 1 || len(p.children[0].guard) > 0) {
 			s.checkLifted(starts, s.earlier[:i+1])

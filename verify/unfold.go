@@ -205,7 +205,7 @@ func (u *unfolder) edge(p *position, edge *kcfg.Edge) {
 	}
 	m := u.merges[p.node.ID]
 	if m == nil { // unchanged, but met from another node than its twin
-		m = u.outline(p.node, edge)
+		m = u.outline(u.side, p.node, edge)
 		u.merges[p.node.ID] = m
 	}
 	if !u.checkMerge(u.side, m) {
@@ -215,13 +215,10 @@ func (u *unfolder) edge(p *position, edge *kcfg.Edge) {
 	guardOf := func(i int) []*term.Term { return term.Conjuncts(m.conditions[i]) }
 	arms, _ := u.arms(p, len(edge.Cases), guardOf)
 	// The source of a partial merge is a branch on the disjunction of the cases.
-	var disjuncts []*term.Term
-	if p.step == nil && len(p.guard) == 1 {
-		disjuncts = m.disjunctsOf(p.guard[0])
-	}
+	isPartial := p.step == nil && len(p.guard) > 0
 	for _, i := range arms {
 		child := u.addChild(p, edge.Target, guardOf(i))
-		if disjuncts != nil && u.Proves(slices.Concat(p.parent.state.Constraints, child.guard), disjuncts[i]) {
+		if isPartial = isPartial && u.Proves(slices.Concat(p.parent.state.Constraints, child.guard), p.guard...); isPartial {
 			child.refinesParent, child.guardHash = true, child.guardHash-u.hashGuard(p.guard)
 		}
 		u.takeStep(child, &edge.Cases[i])

@@ -2,7 +2,6 @@ package view
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -12,9 +11,9 @@ import (
 // tabulateCases gives each case of a merged edge its condition, and the value that
 // each fresh variable of the merged node has under it.
 func (d *pageData) tabulateCases(shown *pageArrow, edge *kcfg.Edge, source, merged term.CTerm) {
-	_, outcomes := kcfg.ReadCases(source, merged, len(edge.Cases))
-	if outcomes == nil {
-		outcomes = d.outcomesInSplit(edge)
+	var outcomes []kcfg.MergeCase
+	if m := kcfg.ReadMerge(source, edge, merged, d.graph.Successor(edge.Target)); m != nil {
+		outcomes = m.Cases
 	}
 	all := term.Subst{}
 	for _, outcome := range outcomes {
@@ -60,20 +59,4 @@ func sharedConjuncts(conditions []*term.Term) []*term.Term {
 		shared = term.SetOf(term.Conjuncts(condition)).Inside(shared)
 	}
 	return shared
-}
-
-// outcomesInSplit reads the values off the split below a node that pyk merged, if
-// its branches have the conditions of the edge's cases, in order.
-func (d *pageData) outcomesInSplit(edge *kcfg.Edge) []kcfg.Outcome {
-	split, ok := d.graph.Successor(edge.Target).(*kcfg.Split)
-	if !ok || !slices.EqualFunc(split.Branches, edge.Cases, func(b kcfg.Branch, c kcfg.Case) bool {
-		return c.Condition != nil && len(term.SetOf(b.CSubst.Constraints).Outside(term.Conjuncts(c.Condition))) == 0
-	}) {
-		return nil
-	}
-	outcomes := make([]kcfg.Outcome, len(split.Branches))
-	for i, branch := range split.Branches {
-		outcomes[i].Values = branch.CSubst.Subst.Trim()
-	}
-	return outcomes
 }

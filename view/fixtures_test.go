@@ -22,7 +22,7 @@ func load(t testing.TB, path string) *proof.Proof {
 
 // merged returns a hard case after pushdown.
 func merged(t testing.TB, name string) *proof.Proof {
-	result, err := pushdown.Run(t.Context(), load(t, testenv.Case(name)), pushdown.Options{})
+	result, err := pushdown.Run(t.Context(), load(t, testenv.Case(name)), pushdown.Options{Implications: name == "merge_overlap"})
 	require.NoError(t, err)
 	return result.Proof
 }

@@ -23,7 +23,9 @@ that it means the same, and says which branches stayed apart and why.`,
   kcfgtool pushdown graph.json --merge-on pc -o merged.json`,
 	}
 	var chosen pushdown.Options
-	cmd.Flags().StringSliceVar(&chosen.MergeOn, "merge-on", nil, "merge branches that agree on these comma-separated `CELLS` (default k,statusCode,program)")
+	cmd.Flags().StringSliceVar(&chosen.MergeOn, "merge-on", nil, "merge branches that agree on these comma-separated `CELLS`, even if that may hurt a caller")
+	cmd.Flags().BoolVar(&chosen.MergeOpen, "merge-open", false, "also merge branches with a pending or failing leaf")
+	cmd.Flags().BoolVar(&chosen.Implications, "implications", false, "write merged nodes as implications, which pyk cannot use as a summary")
 	cmd.Flags().BoolVar(&chosen.KeepSplits, "keep-splits", false, "keep the splits above covers")
 	cmd.Flags().BoolVar(&chosen.NoMinimize, "no-minimize", false, "do not minimize first")
 	return transforming(cmd, func(ctx context.Context, p *proof.Proof, verifying verify.Options) (*transform.Result, error) {

@@ -91,6 +91,7 @@ func withoutIDs(t *testing.T, path string) []string {
 // pyk, and returns the reports of minimize and pushdown.
 func agreesWithPyk(t *testing.T, folder string) (minimized, pushed *reporter) {
 	ours, pushedOut, theirs, resaved, expanded := t.TempDir(), t.TempDir(), t.TempDir(), t.TempDir(), t.TempDir()
+	finished := t.TempDir()
 	minimized = reportOf(t, exitOK, "minimize", folder, "-o", ours)
 	pushed = reportOf(t, exitOK, "pushdown", folder, "-o", pushedOut)
 	var jobs []pykJob
@@ -98,7 +99,7 @@ func agreesWithPyk(t *testing.T, folder string) (minimized, pushed *reporter) {
 		jobs = append(jobs, pykJob{Path: r.Path, Minimize: true, Save: theirs})
 	}
 	for i, r := range minimized.Proofs {
-		jobs = append(jobs, pykJob{Path: r.Output, Rules: true}, pykJob{Path: pushed.Proofs[i].Output, Rules: true, Save: resaved})
+		jobs = append(jobs, pykJob{Path: r.Output, Rules: true, Minimize: true, Save: finished}, pykJob{Path: pushed.Proofs[i].Output, Rules: true, Save: resaved})
 	}
 	saw := pyk(t, jobs...)
 
@@ -106,12 +107,21 @@ func agreesWithPyk(t *testing.T, folder string) (minimized, pushed *reporter) {
 		assert.Equal(t, pykSaw{Status: r.Status}, saw[r.Path], r.ID)
 		assert.Equal(t, pykSaw{Status: r.Status, Rules: r.After.Rules}, saw[r.Output], r.Output)
 	}
+	// pyk also fuses an edge that brings a name back, as each Kontrol test has after setUp.
 	for _, r := range minimized.Proofs {
-		assert.Equal(t, withoutIDs(t, filepath.Join(theirs, r.ID)), withoutIDs(t, r.Output), r.ID)
+		own := filepath.Join(theirs, r.ID)
+		assert.Equal(t, withoutIDs(t, own), withoutIDs(t, filepath.Join(finished, r.ID)), r.ID)
+		if strings.Contains(fmt.Sprint(r.Apart), "an earlier node has another of that name") {
+			assert.Equal(t, loadProof(t, own).Graph.Len()+1, r.After.Nodes, r.ID)
+			assert.Contains(t, kcfgtool(t, "verify", r.Path, own).stdout, "which is new in node", r.ID)
+		} else {
+			assert.Equal(t, withoutIDs(t, own), withoutIDs(t, r.Output), r.ID)
+			reportOf(t, exitOK, "verify", r.Path, own)
+		}
 	}
 	restored := reportOf(t, exitOK, "expand", resaved, "-o", expanded).Total.After
 	assert.Equal(t, []int{0, minimized.Total.After.Rules}, []int{restored.MergedEdges, restored.Rules})
-	for _, after := range []string{ours, pushedOut, theirs, resaved, expanded} {
+	for _, after := range []string{ours, pushedOut, resaved, expanded} {
 		reportOf(t, exitOK, "verify", folder, after)
 	}
 	reportOf(t, exitOK, "check", folder)
@@ -127,13 +137,13 @@ func agreesWithPyk(t *testing.T, folder string) (minimized, pushed *reporter) {
 func TestKontrolProofsAgreeWithPyk(t *testing.T) {
 	t.Parallel()
 	minimized, pushed := agreesWithPyk(t, testenv.Corpus(t, "kontrol"))
-	fiveToThree := 0
+	fiveToFour := 0
 	for _, r := range minimized.Proofs {
-		if r.Before.Nodes == 5 && r.After.Nodes == 3 {
-			fiveToThree++
+		if r.Before.Nodes == 5 && r.After.Nodes == 4 {
+			fiveToFour++
 		}
 	}
-	assert.Equal(t, 4, fiveToThree)
+	assert.Equal(t, 4, fiveToFour)
 
 	require.Equal(t, "cse_f", pushed.Proofs[0].ID)
 	g := loadProof(t, pushed.Proofs[0].Output).Graph

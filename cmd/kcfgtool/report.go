@@ -25,6 +25,7 @@ type report struct {
 	After        *kcfg.Size        `json:"after,omitempty"`
 	Verification *verify.Result    `json:"verification,omitempty"`
 	Apart        []transform.Apart `json:"apart,omitempty"`
+	Warnings     []string          `json:"warnings,omitempty"`
 	AssumedTotal []string          `json:"assumed_total,omitempty"`
 	SolverFailed bool              `json:"solver_failed,omitempty"`
 	Output       string            `json:"output,omitempty"`

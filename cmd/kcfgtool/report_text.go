@@ -32,6 +32,9 @@ func (r *report) lines() []string {
 	}
 	lines = append(lines, apartLines(r.Apart)...)
 	lines = append(lines, namesLine("assumed total", r.AssumedTotal)...)
+	for _, warning := range r.Warnings {
+		lines = append(lines, "warning: "+warning)
+	}
 	if r.SolverFailed {
 		lines = append(lines, "undecided: Z3 hung or died, and what it was asked is left unproved and undone (see --timeout)")
 	}

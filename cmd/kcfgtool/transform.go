@@ -52,6 +52,7 @@ func transformReport(done batch.Report) *report {
 	r := &report{Path: done.Path, ID: done.ID, Status: done.Status, Output: done.Output, Written: done.Written}
 	if result := done.Result; result != nil {
 		r.Before, r.After, r.Verification = &result.Before, &result.After, result.Verification
+		r.Warnings = result.Warnings
 		r.Apart, r.AssumedTotal, r.SolverFailed = result.Apart, result.AssumedTotal, result.SolverFailed
 	}
 	r.finish(done.Err)

@@ -47,7 +47,7 @@ func TestPushdownFlags(t *testing.T) {
 		return reportOf(t, exitOK, append([]string{"pushdown", path, "--dry-run"}, flags...)...).Total.After.Nodes
 	}
 	partial, early := testenv.Case("merge_partial"), testenv.Case("merge_early_join")
-	assert.NotEqual(t, after(partial), after(partial, "--merge-on", "pc"))
+	assert.NotEqual(t, after(partial), after(partial, "--merge-on", "k"))
 	assert.Greater(t, after(early, "--merge-on", "pc", "--no-minimize"), after(early, "--merge-on", "pc"))
 
 	guard := []string{"pushdown", testenv.Corpus(t, "swapvm"), "--match", "GuardFiresWhenBothZero", "--dry-run"}

@@ -38,10 +38,8 @@ func Captures(start, source, target term.CTerm) string {
 	if len(introduced) == 0 {
 		return ""
 	}
-	for _, v := range introduced.Common(start.Vars()) {
-		if !kcfg.IsPlaceholder(v.Name(), start, target) {
-			return fmt.Sprintf("the next edge introduces a variable %s, and an earlier node has another of that name", v.Name())
-		}
+	if again := introduced.Common(start.Vars()); len(again) > 0 {
+		return fmt.Sprintf("the next edge introduces a variable %s, and an earlier node has another of that name", again[0].Name())
 	}
 	return ""
 }

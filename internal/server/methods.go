@@ -41,7 +41,10 @@ func minimizeMethod(ctx context.Context, c *call) (any, error) {
 func pushdownMethod(ctx context.Context, c *call) (any, error) {
 	var options pushdown.Options
 	var asks bool
-	own := params{"mergeable": &asks, "merge_on": &options.MergeOn, "keep_splits": &options.KeepSplits, "no_minimize": &options.NoMinimize}
+	own := params{
+		"mergeable": &asks, "merge_on": &options.MergeOn, "merge_open": &options.MergeOpen, "implications": &options.Implications,
+		"keep_splits": &options.KeepSplits, "no_minimize": &options.NoMinimize,
+	}
 	return c.transform(ctx, own, func(in input, verifying verify.Options) (*transform.Result, error) {
 		options.Options = verifying
 		if asks {

@@ -72,6 +72,8 @@ func (in valuation) evaluate(t *term.Term) value {
 		return args[0] != true || args[1] == true
 	case "#Equals":
 		return same(args[0], args[1])
+	case "#Ceil":
+		return args[0] != nil
 	}
 	if slices.ContainsFunc(args, func(v value) bool { return v == nil }) {
 		return nil
@@ -135,6 +137,8 @@ func function(label string, args []value) value {
 		return args[2]
 	case label == "notBool_":
 		return args[0] == false
+	case label == "_==K_":
+		return same(args[0], args[1])
 	case !isOperator:
 		return memoryFunction(label, memoryArgs, ints)
 	case len(ints) != 2 || op.divides && ints[1] == 0:

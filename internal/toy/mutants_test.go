@@ -63,8 +63,10 @@ func rightResults(t *testing.T, p *proof.Proof, options verify.Options) []change
 	minimized, err := minimize.Run(t.Context(), p, minimize.Options{Options: options})
 	require.NoError(t, err)
 	results := []change{{p, minimized.Proof}}
-	for _, variant := range []pushdown.Options{{}, {Mergeable: always, KeepSplits: true}, {Mergeable: always, NoMinimize: true}} {
-		variant.Options = options
+	for _, variant := range []pushdown.Options{
+		{}, {Mergeable: always, Implications: true}, {Mergeable: always, KeepSplits: true}, {Mergeable: always, NoMinimize: true},
+	} {
+		variant.Options, variant.MergeOpen = options, true
 		merged, err := pushdown.Run(t.Context(), p, variant)
 		require.NoError(t, err)
 		if merged.After.MergedEdges > 0 {

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/kcfgtool/kcfgtool/internal/toy"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/term"
@@ -192,7 +193,7 @@ func (m *mutator) binding() {
 	}
 	var bindings []*term.Term
 	term.Walk(func(t *term.Term) bool {
-		if t.Is("#Equals", 2) && kcfg.IsFresh(t.Args()[0]) {
+		if (t.Is("#Equals", 2) || t.Is("_==K_", 2)) && toy.IsMerged(t.Args()[0]) {
 			bindings = append(bindings, t)
 		}
 		return true
@@ -202,9 +203,9 @@ func (m *mutator) binding() {
 	}
 	a, b := two(m, bindings)
 	variable, value := (*a).Args()[0], (*a).Args()[1]
-	changed := pick(m.Rand, term.Top, term.Equals(variable, (*b).Args()[1]), nil, nil)
+	changed := pick(m.Rand, (*a).WithArgs(variable, variable), (*a).WithArgs(variable, (*b).Args()[1]), nil, nil)
 	if changed == nil {
-		changed = term.Equals(variable, m.alter(value))
+		changed = (*a).WithArgs(variable, m.alter(value))
 	}
 	m.node.CTerm = m.node.Map(replacing(*a, changed))
 }

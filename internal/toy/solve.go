@@ -74,6 +74,8 @@ func (s *search) satisfy(predicates []*term.Term, found func() bool) bool {
 			}
 			return s.satisfy(args[1:], rest)
 		})
+	case p.Is("#Equals", 2) && args[0] == term.True && args[1].Is("_==K_", 2) && args[1].Args()[0].Kind() == term.KVariable:
+		return s.satisfy([]*term.Term{term.Equals(args[1].Args()[0], args[1].Args()[1])}, rest)
 	case p.Is("#Equals", 2) && args[0].Kind() == term.KVariable:
 		return s.assign(term.FreeVars(args[1]), func() bool {
 			holds := func() bool { return s.in.evaluate(p) == true && rest() }

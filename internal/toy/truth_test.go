@@ -93,8 +93,9 @@ func (t *trial) run(random *rand.Rand) {
 		{"default", pushdown.Options{}},
 		{"keep splits", pushdown.Options{KeepSplits: true}},
 		{"no minimize", pushdown.Options{NoMinimize: true}},
-		{"always", pushdown.Options{Mergeable: always}},
-		{"always, no minimize", pushdown.Options{Mergeable: always, NoMinimize: true}},
+		{"always", pushdown.Options{Mergeable: always, MergeOpen: true}},
+		{"implications", pushdown.Options{Mergeable: always, MergeOpen: true, Implications: true, NoMinimize: salt%2 == 1}},
+		{"always, no minimize", pushdown.Options{Mergeable: always, MergeOpen: true, NoMinimize: true}},
 		{"sometimes", pushdown.Options{Mergeable: sometimes, NoMinimize: salt%2 == 0, KeepSplits: salt%3 == 0}},
 	} {
 		name, merged := variant.name, t.pushdown(variant.name, t.Proof, variant.options)
@@ -107,7 +108,7 @@ func (t *trial) run(random *rand.Rand) {
 		}
 		t.expand(name+", expanded", merged)
 		if random.IntN(2) == 0 {
-			variant.options = pushdown.Options{Mergeable: always, NoMinimize: random.IntN(2) == 0}
+			variant.options = pushdown.Options{Mergeable: always, MergeOpen: true, NoMinimize: random.IntN(2) == 0, Implications: random.IntN(4) == 0}
 		}
 		t.expand(name+", twice, expanded", t.pushdown(name+", twice", merged, variant.options))
 	}

@@ -55,6 +55,8 @@ class PushdownOptions(TransformOptions, total=False):
 
     mergeable: Heuristic | None
     merge_on: Iterable[str]
+    merge_open: bool
+    implications: bool
     keep_splits: bool
     no_minimize: bool
 
@@ -84,6 +86,8 @@ def pushdown(
     *,
     mergeable: Heuristic | None = None,
     merge_on: Iterable[str] = (),
+    merge_open: bool = False,
+    implications: bool = False,
     keep_splits: bool = False,
     no_minimize: bool = False,
     **options: Unpack[TransformOptions],
@@ -93,7 +97,9 @@ def pushdown(
     Args:
         proof: An APRProof, a KCFG, or the path of a proof directory or JSON file. Only `in_place` changes it.
         mergeable: Whether two states are worth merging. An exception in it reaches the caller.
-        merge_on: The cells that must be equal. Without this or `mergeable`: k, statusCode and program.
+        merge_on: The cells that must be equal. Without this or `mergeable`, only what cannot hurt a caller merges.
+        merge_open: Also merge the branches of an APRProof that have a pending or failing leaf.
+        implications: Write merged nodes as implications, which pyk cannot use as a summary.
         keep_splits: Keep a split even if one node covers all its branches.
         no_minimize: Merge the graph as it is.
         output: For a path, the folder of proofs or the file to write. The default is in a new temporary directory.
@@ -109,6 +115,8 @@ def pushdown(
     params = {
         "mergeable": mergeable is not None,
         "merge_on": names(merge_on),
+        "merge_open": merge_open,
+        "implications": implications,
         "keep_splits": keep_splits,
         "no_minimize": no_minimize,
     }
