@@ -25,7 +25,7 @@ func twoWays(end func(ctx context.Context, c client.Client, firstWasFirst bool) 
 		}}
 	}
 	c := cluster(simple("idle", func(context.Context, client.Client, *corev1.ConfigMap) error { return nil }))
-	c.Objects = append(c.Objects, &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "web", Finalizers: []string{"example.com/keep"}}})
+	c.Objects = append(c.Objects, statefulSetOf(metav1.ObjectMeta{Namespace: "default", Name: "web", Finalizers: []string{"example.com/keep"}}))
 	c.Actions = []kube.Action{mark("first"), mark("second"), {Name: "end", AtRest: true, Do: func(ctx context.Context, c client.Client) error {
 		var marker corev1.ConfigMap
 		if err := c.Get(ctx, client.ObjectKey{Namespace: "default", Name: "mark"}, &marker); err != nil {
@@ -51,7 +51,7 @@ func TestEquivalentOutcomes(t *testing.T) {
 	}
 	pick := func(way bool) int32 { return map[bool]int32{true: 1, false: 2}[way] }
 	readyReplicas := onSet(func(set *appsv1.StatefulSet, way bool, _, saveStatus func()) {
-		set.Status.ReadyReplicas = pick(way)
+		set.Status.Replicas, set.Status.ReadyReplicas = 2, pick(way)
 		saveStatus()
 	})
 	for name, c := range map[string]struct {

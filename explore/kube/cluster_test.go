@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -71,7 +72,7 @@ func TestGarbageIsCollectedAfterAnActionAtRest(t *testing.T) {
 		return errors.New("one is left")
 	}}}
 	result := kube.Check(t, c)
-	assert.Empty(t, result.Outcomes[0].Objects)
+	assert.Len(t, result.Outcomes[0].Objects, 1, "only the Namespace is left")
 	assert.Contains(t, result.Outcomes[0].Schedule.String(), "garbage collector Secret default/key-")
 
 	c.Invariants[0].Final = false
@@ -86,7 +87,7 @@ func TestUnmodifiedCodeGetsLogicalTime(t *testing.T) {
 		return reconcile.Result{}, c.Delete(ctx, app)
 	})))
 	assert.Equal(t, []string{"time passes: 48h0m0s", "ttl default/web", "ttl default/web"}, result.Outcomes[0].Schedule.Names())
-	assert.Empty(t, result.Outcomes[0].Objects)
+	assert.Len(t, result.Outcomes[0].Objects, 1, "only the Namespace is left")
 }
 
 func TestARequestThatAHandlerDelaysRunsWhenItIsDue(t *testing.T) {
@@ -103,7 +104,7 @@ func TestARequestThatAHandlerDelaysRunsWhenItIsDue(t *testing.T) {
 					return reconcile.Result{}, client.IgnoreNotFound(mgr.GetClient().Delete(ctx, &corev1.ConfigMap{ObjectMeta: web}))
 				}))
 		}))
-		assert.Empty(t, result.Outcomes[0].Objects)
+		assert.Len(t, result.Outcomes[0].Objects, 1, "only the Namespace is left")
 		assert.Equal(t, []string{"time passes: 1h0m0s", "ttl default/web (due at 1h0m0s)"}, result.Outcomes[0].Schedule.Names())
 	}
 }
@@ -129,7 +130,7 @@ func TestProblems(t *testing.T) {
 		}, &appsv1.StatefulSet{})
 	}
 	scaling := cluster(scale("one", 1), scale("two", 2))
-	scaling.Objects = append(scaling.Objects, &appsv1.StatefulSet{ObjectMeta: web})
+	scaling.Objects = append(scaling.Objects, statefulSetOf(web))
 
 	for name, c := range map[string]struct {
 		cluster kube.Cluster
@@ -154,9 +155,16 @@ func TestAPanicHasTheStackOfTheReconciler(t *testing.T) {
 	assert.Contains(t, result.Findings[0].Stack, "TestAPanicHasTheStackOfTheReconciler")
 }
 
+func statefulSetOf(metadata metav1.ObjectMeta) *appsv1.StatefulSet {
+	set, labels := &appsv1.StatefulSet{ObjectMeta: metadata}, map[string]string{"app": "web"}
+	set.Spec.Selector, set.Spec.Template.Labels = &metav1.LabelSelector{MatchLabels: labels}, labels
+	set.Spec.Template.Spec.Containers = []corev1.Container{{Name: "main", Image: "web:1"}}
+	return set
+}
+
 func TestWhatCannotBeExploredIsAnError(t *testing.T) {
 	_, err := kube.Explore(t.Context(), cluster(simple("c", func(ctx context.Context, c client.Client, app *corev1.ConfigMap) error {
-		_ = c.Update(ctx, app, client.FieldValidation("Strict"))
+		_ = c.SubResource("resize").Update(ctx, app)
 		return nil
 	})))
 	assert.ErrorIs(t, err, apiserver.ErrNotModelled)

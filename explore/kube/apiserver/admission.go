@@ -18,7 +18,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 )
 
@@ -126,7 +125,7 @@ func listed[T ~string](patterns []T, value T) bool {
 
 func (r *request) namespaceLabels() labels.Set {
 	set := labels.Set{corev1.LabelMetadataName: r.key.Namespace}
-	if namespace := r.Store.Get(Key{Kind: schema.GroupKind{Kind: namespaceKind}, Name: r.key.Namespace}); namespace != nil {
+	if namespace := r.Store.Get(namespaceKey(r.key.Namespace)); namespace != nil {
 		return labels.Merge(namespace.meta.Labels, set)
 	}
 	return set

@@ -39,13 +39,14 @@ func newWorld(t testing.TB) *world {
 	w := &world{Memory: transport.NewMemory()}
 	w.server, w.session = testServer(t)
 	w.session.Store = w.Memory
+	require.NoError(t, w.client().Create(t.Context(), namespace("ns")))
 	return w
 }
 
 func (w *world) client() *transport.Client { return transport.NewClient(w.server, w.session) }
 
 func (w *world) contents() (objects []string) {
-	for _, o := range w.List(&apiserver.Query{}) {
+	for _, o := range w.List(&apiserver.Query{Namespace: "ns"}) {
 		objects = append(objects, o.JSON())
 	}
 	return objects
@@ -159,7 +160,7 @@ func TestSeedKeepsWhatCreateDrops(t *testing.T) {
 	c, ctx := newWorld(t).client(), t.Context()
 	given := &Gizmo{ObjectMeta: named("g"), Status: WidgetStatus{Phase: "Ready"}}
 	given.UID, given.Generation = "mine", 5
-	pod := &corev1.Pod{ObjectMeta: named("p")}
+	pod := pod("p")
 	pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: testVersion.String(), Kind: "Gizmo", Name: "g"}}
 	assert.ErrorContains(t, c.Seed(ctx, pod), "put the owner first")
 	require.NoError(t, errors.Join(c.Seed(ctx, given), c.Seed(ctx, pod)))
@@ -180,7 +181,7 @@ func TestAroundSeesAndCanRefuseCalls(t *testing.T) {
 		}
 		return do()
 	}
-	c, pod := w.client(), &corev1.Pod{ObjectMeta: named("p")}
+	c, pod := w.client(), pod("p")
 	require.NoError(t, errors.Join(c.Create(ctx, pod), c.Status().Update(ctx, pod), c.List(ctx, &corev1.PodList{}, client.InNamespace("ns"))))
 	assert.Equal(t, crashed, c.Delete(ctx, pod))
 	assert.Equal(t, []string{"create Pod ns/p true", "update status of Pod ns/p true", "list Pod ns false", "delete Pod ns/p true"}, calls)
@@ -240,17 +241,16 @@ func TestConcurrentUpdatesLoseNothing(t *testing.T) {
 }
 
 func TestWhatIsNotModelledSaysSo(t *testing.T) {
-	w, ctx, pod := newWorld(t), t.Context(), &corev1.Pod{ObjectMeta: named("p")}
-	namespace := &corev1.Namespace{ObjectMeta: named("n")}
-	for _, obj := range []client.Object{pod, namespace, &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: named("p")}} {
+	w, ctx, pod := newWorld(t), t.Context(), pod("p")
+	for _, obj := range []client.Object{pod, &autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: named("p"), Spec: autoscalingv2.HorizontalPodAutoscalerSpec{
+		MaxReplicas: 1, ScaleTargetRef: autoscalingv2.CrossVersionObjectReference{APIVersion: "apps/v1", Kind: "Deployment", Name: "d"},
+	}}} {
 		require.NoError(t, w.client().Create(ctx, obj))
 	}
 	before := w.contents()
 	for want, call := range map[string]func(*transport.Client) error{
-		"the subresource resize":  func(c *transport.Client) error { return c.SubResource("resize").Update(ctx, pod) },
-		"deleting a Namespace":    func(c *transport.Client) error { return c.Delete(ctx, namespace) },
-		"strict field validation": func(c *transport.Client) error { return c.Update(ctx, pod, client.FieldValidation("Strict")) },
-		"creating a Binding":      func(c *transport.Client) error { return c.Create(ctx, &corev1.Binding{ObjectMeta: named("p")}) },
+		"the subresource resize": func(c *transport.Client) error { return c.SubResource("resize").Update(ctx, pod) },
+		"creating a Binding":     func(c *transport.Client) error { return c.Create(ctx, &corev1.Binding{ObjectMeta: named("p")}) },
 		"from v2 to v1": func(c *transport.Client) error {
 			return c.Get(ctx, client.ObjectKeyFromObject(pod), &autoscalingv1.HorizontalPodAutoscaler{})
 		},

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/fields"
@@ -34,7 +36,7 @@ func (s *sequence) randomCall() {
 		return
 	}
 	pick(s, s.create, s.get, s.get, s.update, s.update, s.update, s.update, s.patch, s.patch, s.patch, s.jsonPatch,
-		s.apply, s.apply, s.apply, s.delete, s.delete, s.list, pick(s, s.generate, s.deleteAll, s.list))(name)
+		s.apply, s.apply, s.apply, s.delete, s.delete, s.list, pick(s, s.generate, s.deleteAll, s.list), s.subresource)(name)
 }
 
 // avoidReturnedVersion steps round the known difference in conflicts: an object that changed and
@@ -214,6 +216,47 @@ func (s *sequence) delete(name string) {
 		}
 		return nil, on.Delete(s.t.Context(), s.build(form, name), &options)
 	})
+}
+
+// subresource binds or evicts a Pod, and reads or writes the scale of anything else.
+func (s *sequence) subresource(name string) {
+	verb, replicas, locked := pick(s, "get", "update", "patch"), int32(s.IntN(6)-1), s.chance(3) && s.ours.held[name] != nil
+	if replicas == 0 && s.applies {
+		replicas = 1 // A real server leaves a count that was scaled to 0 with no owner.
+	}
+	switch {
+	case s.subject == gizmo || s.subject.untyped || s.subject.gvk.Kind == "Service": // The rest answer that they have no scale.
+		s.get(name)
+	case s.subject.gvk.Kind == "Pod":
+		subresource := pick(s, "binding", "eviction")
+		s.compare(subresource, name, func(on *side) (any, error) {
+			named := metav1.ObjectMeta{Name: name}
+			body := map[string]client.Object{
+				"binding": &corev1.Binding{ObjectMeta: named, Target: corev1.ObjectReference{Name: "node"}}, "eviction": &policyv1.Eviction{ObjectMeta: named},
+			}[subresource]
+			return nil, on.SubResource(subresource).Create(s.t.Context(), s.build(transport.Typed, name), body)
+		})
+	default:
+		s.compare(verb+" scale", fmt.Sprint(name, " ", replicas, locked), func(on *side) (_ any, err error) {
+			obj, scales := s.build(transport.Unstructured, name), on.SubResource("scale")
+			scale := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "autoscaling/v1", "kind": "Scale", "spec": map[string]any{"replicas": int64(replicas)}}}
+			if scale.SetName(name); locked {
+				scale.SetResourceVersion(on.held[name].GetResourceVersion())
+			}
+			switch verb {
+			case "get":
+				err = scales.Get(s.t.Context(), obj, scale)
+			case "update":
+				err = scales.Update(s.t.Context(), obj, client.WithSubResourceBody(scale))
+			default:
+				err = scales.Patch(s.t.Context(), obj, mergePatch(fmt.Sprintf(`{"spec": {"replicas": %d}}`, replicas)), client.WithSubResourceBody(scale))
+			}
+			if err == nil && on == s.real {
+				s.realVersions[name] = scale.GetResourceVersion()
+			}
+			return scale, err
+		})
+	}
 }
 
 func (s *sequence) deleteAll(name string) {

@@ -48,7 +48,7 @@ func startCluster(t *testing.T) *cluster {
 	env.ControlPlane.GetAPIServer().Configure().
 		Set("bind-address", loopback).Set("advertise-address", loopback).Set("endpoint-reconciler-type", "none").
 		Set("enable-priority-and-fairness", "false").
-		Set("disable-admission-plugins", "ServiceAccount,DefaultTolerationSeconds,Priority,StorageObjectInUseProtection")
+		Set("disable-admission-plugins", "ServiceAccount,RuntimeClass,DefaultTolerationSeconds,Priority,StorageObjectInUseProtection")
 	config, err := env.Start()
 	t.Cleanup(func() { require.NoError(t, env.Stop()) })
 	require.NoError(t, err)

@@ -43,6 +43,7 @@ func compareGarbageCollection(t *testing.T, real *cluster, server *apiserver.Ser
 		possible[seed] = map[string]bool{}
 		for order := range orders {
 			c := newCollected(server, session, uint64(order))
+			require.NoError(t, c.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace(seed)}}))
 			createOwnershipGraph(t, c, namespace(seed), seed)()
 			c.settle(t)
 			possible[seed][describeOwnership(t, c, namespace(seed))] = true

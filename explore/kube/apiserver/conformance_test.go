@@ -58,6 +58,7 @@ func TestConformance(t *testing.T) {
 		}
 	})
 	t.Run("coverage", tally.check)
+	t.Run("fields", func(t *testing.T) { compareFields(t, real, server) })
 	t.Run("garbage", func(t *testing.T) { compareGarbageCollection(t, real, server, session) })
 }
 
@@ -284,14 +285,14 @@ func scrub(value any) {
 	case map[string]any:
 		for name, member := range value {
 			switch name {
-			case "resourceVersion", "creationTimestamp", "deletionTimestamp":
+			case "resourceVersion", "creationTimestamp", "deletionTimestamp", "lastTransitionTime":
 				value[name] = "set"
 			case "clusterIP":
 				if member != "None" {
 					value[name] = "set"
 				}
-			case "qosClass", "clusterIPs", "ipFamilies", "ipFamilyPolicy":
-				delete(value, name)
+			case "clusterIPs", "nodePort", "healthCheckNodePort":
+				value[name] = "set"
 			case "volumeClaimTemplates":
 				for _, claim := range member.([]any) {
 					delete(claim.(map[string]any), "apiVersion")
@@ -362,6 +363,10 @@ func (y *tally) check(t *testing.T) {
 		"apply":           {"ok", "unchanged", "409 Conflict"},
 		"apply status":    {"ok", "404 NotFound", "409 Conflict"},
 		"delete":          {"ok", "unchanged", "403 Forbidden", "404 NotFound", "409 Conflict"},
+		"update scale":    {"ok", "404 NotFound", "409 Conflict", "422 Invalid"},
+		"patch scale":     {"ok"},
+		"binding":         {"ok", "409 Conflict"},
+		"eviction":        {"ok"},
 		"delete all":      {"ok"},
 	} {
 		for _, outcome := range outcomes {

@@ -7,10 +7,13 @@ import (
 	"strings"
 
 	admissionv1 "k8s.io/api/admission/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/builtin"
 )
 
 func (r *request) create() (*Object, error) {
@@ -93,6 +96,9 @@ func (r *request) prepareCreate(d *draft, uid types.UID) (*draft, error) {
 	if k.Builtin && strings.HasSuffix(k.GVK.Kind, "Review") || k.is("Binding") {
 		return nil, notModelled("creating a %s, which is a question and not an object", k.GVK.Kind)
 	}
+	if err := r.checkNamespace(); err != nil {
+		return nil, err
+	}
 	d.meta.UID, d.meta.CreationTimestamp = "", metav1.Time{}
 	d, err := r.mutate(admissionv1.Create, d, nil)
 	if err != nil {
@@ -116,13 +122,11 @@ func (r *request) prepareCreate(d *draft, uid types.UID) (*draft, error) {
 			d.body["status"] = k.initialStatus()
 		}
 	}
-	if k.onCreate != nil {
-		k.onCreate(d)
+	if k.is(podKind) {
+		d.body["status"].(map[string]any)["qosClass"] = string(builtin.QOSClass(d.typed().(*corev1.Pod)))
 	}
-	if k.allocate != nil {
-		k.allocate(d, nil)
-	}
-	if err := r.invalid(d, nil); err != nil {
+	d.complete(nil)
+	if err := r.validate(d, nil); err != nil {
 		return nil, err
 	}
 	return d, r.approve(admissionv1.Create, d, nil)
@@ -144,9 +148,7 @@ func (r *request) insert(d *draft) (*Object, error) {
 func (r *request) commit(d *draft, old *Object) *Object {
 	if r.kind.schema != nil && d.body["status"] == nil {
 		// A real server defaults again on each read, which can bring a status back.
-		defaults := map[string]any{}
-		r.kind.schema.coerce(defaults, pruneNulls)
-		d.setStatus(defaults)
+		d.setStatus(r.kind.schema.defaults())
 	}
 	if r.dryRun {
 		return d.snapshot()

@@ -55,12 +55,12 @@ func validateDeleteOptions(options *metav1.DeleteOptions) error {
 
 // delete returns the object as it was last stored.
 func (r *request) delete(old *Object, options *metav1.DeleteOptions) (*Object, error) {
-	if r.kind.is(namespaceKind) {
-		return nil, notModelled("deleting a Namespace")
-	}
 	r.dryRun = len(options.DryRun) > 0
 	if err := r.checkPreconditions(old, options.Preconditions); err != nil {
 		return nil, err
+	}
+	if r.kind.is(namespaceKind) {
+		return r.deleteNamespace(old)
 	}
 	d := old.draft()
 	grace, graceful := int64(0), r.kind.is(podKind) && !old.isPastGrace()

@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -14,6 +15,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	kjson "sigs.k8s.io/json"
+
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/builtin"
 )
 
 // draft is an object on its way to storage. The values in body may be shared with stored objects,
@@ -22,6 +26,10 @@ type draft struct {
 	kind *Kind
 	meta metav1.ObjectMeta
 	body map[string]any // every field but apiVersion, kind and metadata
+	// source, if set, is the draft's own copy of a built-in object. Its metadata and status may be out of date.
+	source resource
+	// unknown lists the fields that decoding dropped.
+	unknown []string
 }
 
 // decode does to a request's object what the server does on receipt: it drops unknown fields and
@@ -51,25 +59,38 @@ func (k *Kind) decode(req *Request) (*draft, error) {
 // decodeTyped may change obj if its kind is built in.
 func (k *Kind) decodeTyped(obj runtime.Object) (*draft, error) {
 	if k.Builtin {
-		setDefaults(obj)
+		builtin.Default(obj)
 	}
+	return k.encodeTyped(obj)
+}
+
+func (k *Kind) encodeTyped(obj runtime.Object) (*draft, error) {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
 	if err != nil {
 		return nil, err
 	}
-	return k.decodeFields(fields, pruneNulls)
+	d, err := k.decodeFields(fields, pruneNulls)
+	if err == nil && k.Builtin {
+		d.source = obj.(resource)
+	}
+	return d, err
 }
 
 func (k *Kind) decodeJSON(data []byte, nulls nullPolicy) (*draft, error) {
 	if k.Builtin {
 		typed := k.newTyped()
-		if err := utiljson.Unmarshal(data, typed); err != nil {
+		unknown, err := kjson.UnmarshalStrict(data, typed, kjson.DisallowUnknownFields)
+		if err != nil {
 			return nil, k.undecodable(err)
 		}
 		if gvk := typed.GetObjectKind().GroupVersionKind(); gvk != k.GVK && !gvk.Empty() {
 			return nil, k.undecodable(fmt.Errorf("it is a %v of %v", gvk.Kind, gvk.GroupVersion()))
 		}
-		return k.decodeTyped(typed)
+		d, err := k.decodeTyped(typed)
+		if err == nil && len(unknown) > 0 {
+			d.unknown = []string{errors.Join(unknown...).Error()}
+		}
+		return d, err
 	}
 	var fields map[string]any
 	if err := utiljson.Unmarshal(data, &fields); err != nil {
@@ -93,7 +114,10 @@ func (k *Kind) decodeFields(fields map[string]any, nulls nullPolicy) (*draft, er
 	delete(fields, "kind")
 	delete(fields, "metadata")
 	if !k.Builtin {
-		k.schema.coerce(fields, nulls)
+		var err error
+		if d.unknown, err = k.schema.coerce(fields, nulls); err != nil {
+			return nil, k.undecodable(err)
+		}
 	}
 	return d, nil
 }
@@ -145,9 +169,14 @@ func (d *draft) fields() map[string]any {
 	return fields
 }
 
-func (d *draft) typed() (resource, error) {
-	obj := d.kind.newTyped()
-	return obj, runtime.DefaultUnstructuredConverter.FromUnstructured(d.fields(), obj)
+// typed returns a built-in draft as its Go type. Its status may be out of date.
+func (d *draft) typed() resource {
+	if d.source == nil {
+		d.source = d.kind.newTyped()
+		must(0, runtime.DefaultUnstructuredConverter.FromUnstructured(d.body, d.source))
+	}
+	*d.source.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta) = d.meta
+	return d.source
 }
 
 func (d *draft) json() []byte { return must(json.Marshal(d.fields())) }

@@ -42,6 +42,9 @@ func (r *request) bind() error {
 }
 
 func (r *request) setCondition(pod *corev1.Pod, condition corev1.PodCondition) {
+	if slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == condition.Type && c.Status == condition.Status }) {
+		return
+	}
 	condition.LastTransitionTime = r.now()
 	others := slices.DeleteFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == condition.Type })
 	pod.Status.Conditions = append(others, condition)

@@ -138,3 +138,7 @@ func overHTTP(t testing.TB, server *apiserver.Server) (*transport.Store, client.
 	require.NoError(t, err)
 	return store, c
 }
+
+func pod(name string) *corev1.Pod {
+	return &corev1.Pod{ObjectMeta: named(name), Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "app:1"}}}}
+}

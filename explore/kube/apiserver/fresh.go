@@ -14,7 +14,7 @@ import (
 
 func (s *Session) draw(key Key, seed func() string, format func(hash [sha256.Size]byte) string) string {
 	if s.Sequence != nil {
-		return format(sha256.Sum256([]byte(key.String() + " " + s.Sequence.Salt(key))))
+		seed = func() string { return key.String() + " " + s.Sequence.Salt(key) }
 	}
 	for i, seed := 0, seed(); ; i++ {
 		token := format(sha256.Sum256(fmt.Appendf(nil, "%s %d", seed, i)))

@@ -1,6 +1,7 @@
 package apiserver_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -107,7 +108,7 @@ func TestARecreatedOwnerDoesNotInheritDependents(t *testing.T) {
 func TestForegroundDeletionOfACycleEnds(t *testing.T) {
 	server, session := testServer(t)
 	c, a, b := newCollected(server, session, 0), ownedBy("a"), ownedBy("b", "a")
-	require.NoError(t, c.Create(t.Context(), a))
+	require.NoError(t, errors.Join(c.Create(t.Context(), namespace("ns")), c.Create(t.Context(), a)))
 	require.NoError(t, c.Seed(t.Context(), b))
 	require.NoError(t, c.Get(t.Context(), client.ObjectKeyFromObject(b), b))
 	a.OwnerReferences = ownedBy("a", "b").OwnerReferences

@@ -10,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/builtin"
 )
 
 // Kind is all that the server knows of one version of a kind. It must not be changed.
@@ -24,6 +26,7 @@ type Kind struct {
 	apiVersion string
 	goType     reflect.Type  // nil for a kind that only a manifest describes
 	scale      *scalePaths   // nil without that subresource
+	completes  bool          // see builtin.Complete
 	hasStatus  bool          // whether status is a subresource
 	schema     *customSchema // nil without a CustomResourceDefinition
 	strategy
@@ -42,6 +45,7 @@ func newKind(gvk schema.GroupVersionKind, goType reflect.Type) *Kind {
 	if k.Builtin {
 		k.Namespaced = !clusterScopedBuiltins.Has(gvk.Kind)
 		k.strategy = builtinStrategies[k.name]
+		k.completes = builtin.NeedsCompletion(k.newTyped())
 	}
 	if k.scalable {
 		k.scale = &scalePaths{spec: ".spec.replicas", status: ".status.replicas", selector: ".spec.selector"}

@@ -11,9 +11,11 @@ import (
 	"strings"
 
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/utils/ptr"
 )
 
 // readManifests reads a file, or the YAML and JSON files directly in a directory.
@@ -101,27 +103,8 @@ func (s *Server) addManifest(document []byte) (relevant bool, err error) {
 	return false, nil
 }
 
-// definition is the part of a CustomResourceDefinition that is modelled.
-type definition struct {
-	Spec struct {
-		Group    string
-		Scope    string
-		Names    struct{ Kind, Plural string }
-		Versions []struct {
-			Name         string
-			Served       bool
-			Schema       struct{ OpenAPIV3Schema *json.RawMessage }
-			Subresources struct {
-				Status *struct{}
-				Scale  *struct{ SpecReplicasPath, StatusReplicasPath, LabelSelectorPath string }
-			}
-			SelectableFields []struct{ JSONPath string }
-		}
-	}
-}
-
 func (s *Server) addDefinition(document []byte) error {
-	var crd definition
+	var crd apiextensionsv1.CustomResourceDefinition
 	if err := json.Unmarshal(document, &crd); err != nil {
 		return err
 	}
@@ -136,7 +119,7 @@ func (s *Server) addDefinition(document []byte) error {
 			delete(s.kinds, gvk)
 			continue
 		}
-		if version.Schema.OpenAPIV3Schema == nil {
+		if version.Schema == nil || version.Schema.OpenAPIV3Schema == nil {
 			return fmt.Errorf("version %s of %s has no schema.openAPIV3Schema", version.Name, gvk.Kind)
 		}
 		k := s.kinds[gvk]
@@ -145,14 +128,15 @@ func (s *Server) addDefinition(document []byte) error {
 			s.kinds[gvk] = k
 		}
 		var err error
-		if k.schema, err = newCustomSchema(*version.Schema.OpenAPIV3Schema); err != nil {
+		if k.schema, err = newCustomSchema(version.Schema.OpenAPIV3Schema); err != nil {
 			return fmt.Errorf("the schema of %s %s: %w", gvk.Kind, version.Name, err)
 		}
 		k.Resource.Resource = spec.Names.Plural
 		k.Namespaced = spec.Scope == "Namespaced"
-		k.hasStatus = version.Subresources.Status != nil
-		if scale := version.Subresources.Scale; scale != nil {
-			k.scale = &scalePaths{scale.SpecReplicasPath, scale.StatusReplicasPath, scale.LabelSelectorPath}
+		subresources := ptr.Deref(version.Subresources, apiextensionsv1.CustomResourceSubresources{})
+		k.hasStatus = subresources.Status != nil
+		if scale := subresources.Scale; scale != nil {
+			k.scale = &scalePaths{scale.SpecReplicasPath, scale.StatusReplicasPath, ptr.Deref(scale.LabelSelectorPath, "")}
 		}
 		for _, selectable := range version.SelectableFields {
 			k.selectable = append(k.selectable, strings.TrimPrefix(selectable.JSONPath, "."))

@@ -27,6 +27,7 @@ func TestAManifestDefaultsPrunesAndValidates(t *testing.T) {
 		server, err := serverFor(t, manifest)
 		require.NoError(t, err)
 		c, w := transport.NewClient(server, transport.Session{Store: transport.NewMemory()}), untyped("Widget", "w")
+		require.NoError(t, c.Create(t.Context(), namespace("ns")))
 		w.Object["spec"] = map[string]any{"unknown": 1, "tags": nil, "parts": []map[string]string{{"name": "a"}}}
 		require.NoError(t, c.Create(t.Context(), w))
 		assert.Equal(t, map[string]any{"colour": "grey", "parts": []any{map[string]any{"name": "a", "count": int64(1)}}}, w.Object["spec"])
@@ -46,7 +47,7 @@ func TestBadManifestsAreNamed(t *testing.T) {
 		"- a list":                          "crd.yaml: document 1",
 		"kind: CustomResourceDefinition":    "needs spec.group",
 		crd + "[{name: v1, served: true}]}": "version v1 of K has no schema",
-		crd + "[{name: v1, served: true, schema: {openAPIV3Schema: {properties: 3}}}]}":            "the schema of K v1",
+		crd + "[{name: v1, served: true, schema: {openAPIV3Schema: {properties: 3}}}]}":            "openAPIV3Schema.properties",
 		crd + "[{name: v1, served: true, schema: {openAPIV3Schema: {properties: {a: null}}}}]}":    "the schema of K v1",
 		crd + "[{name: v1, served: true, schema: {openAPIV3Schema: {items: {$ref: '#/other'}}}}]}": "the schema of K v1",
 		"kind: MutatingWebhookConfiguration\nwebhooks: [{name: w, matchConditions: [{name: c}]}]":  "webhook w: matchConditions: not modelled",
@@ -60,6 +61,6 @@ func TestConfiguredWebhooksMustBeServed(t *testing.T) {
 	server, _ := testServer(t)
 	_, err := server.Admission(nil)
 	assert.ErrorContains(t, err, "nothing serves its path /paint")
-	err = transport.NewClient(server, transport.Session{Store: transport.NewMemory()}).Create(t.Context(), untyped("Widget", "w"))
+	err = transport.NewClient(server, transport.Session{Store: transport.NewMemory()}).Create(t.Context(), namespace("ns"))
 	assert.ErrorIs(t, err, apiserver.ErrNotModelled)
 }

@@ -16,6 +16,8 @@ import (
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/builtin"
 )
 
 // Field ownership is tracked from an object's first apply. Before that it would only record who
@@ -106,8 +108,14 @@ func (k *Kind) withOwnership(o *Object) (*unstructured.Unstructured, error) {
 	unowned := k.live(nil)
 	unowned.SetDeletionTimestamp(o.meta.DeletionTimestamp)
 	unowned.SetDeletionGracePeriodSeconds(o.meta.DeletionGracePeriodSeconds)
-	if address, _, _ := unstructured.NestedString(o.fields, "spec", "clusterIP"); k.is(serviceKind) && address == clusterIPOf(o.Key()) {
-		unowned.Object["spec"] = map[string]any{"clusterIP": address} // The server chose it.
+	if spec, _ := live.Object["spec"].(map[string]any); k.is(serviceKind) {
+		chosen := map[string]any{} // by the server
+		for _, name := range []string{"clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"} {
+			if spec[name] != nil && (name != "clusterIP" || spec[name] == builtin.ClusterIP(o.meta.Namespace, o.meta.Name)) {
+				chosen[name] = spec[name]
+			}
+		}
+		unowned.Object["spec"] = chosen
 	}
 	if _, err := k.managers.main.Update(unowned, live, earlierWriters); err != nil || !k.hasStatus {
 		return live, err

@@ -48,6 +48,9 @@ func (r *request) patch() (*Object, error) {
 		return nil, err
 	}
 	d, err := r.kind.decodeJSON(patched, pruneNulls)
+	if err == nil {
+		err = r.checkKnown(d)
+	}
 	if err != nil {
 		return nil, apierrors.NewInvalid(r.kind.GVK.GroupKind(), r.key.Name, field.ErrorList{
 			field.Invalid(field.NewPath("patch"), field.OmitValueType{}, err.Error()),

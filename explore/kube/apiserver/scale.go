@@ -2,10 +2,12 @@ package apiserver
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"strings"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -30,6 +32,9 @@ func (r *request) serveScale() (*Object, error) {
 	var wanted autoscalingv1.Scale
 	switch r.given.Verb {
 	case "get":
+		if _, found, _ := unstructured.NestedFieldNoCopy(old.fields, steps(r.kind.scale.spec)...); !found {
+			return nil, apierrors.NewInternalError(fmt.Errorf("the spec replicas field %q does not exist", r.kind.scale.spec))
+		}
 		return scaleOf(old), nil
 	case "update":
 		err = r.decodeBody(&wanted)
@@ -56,6 +61,9 @@ func (r *request) serveScale() (*Object, error) {
 		return nil, apierrors.NewInternalError(err)
 	}
 	r.trackUpdate(d, old)
+	if r.kind.schema != nil {
+		defaulting.Default(d.body, r.kind.schema.structure)
+	}
 	scaled, err := r.replace(d, old)
 	if err != nil {
 		return nil, err

@@ -1,193 +1,148 @@
 package apiserver
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"maps"
+	"context"
 	"math"
-	"strings"
+	"sync"
 
-	"k8s.io/apimachinery/pkg/runtime"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	celmodel "k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	crvalidation "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	openapierrors "k8s.io/kube-openapi/pkg/validation/errors"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	celcommon "k8s.io/apiserver/pkg/cel/common"
 	"k8s.io/kube-openapi/pkg/validation/spec"
-	"k8s.io/kube-openapi/pkg/validation/strfmt"
-	"k8s.io/kube-openapi/pkg/validation/validate"
+	"k8s.io/utils/ptr"
 )
 
-// customSchema is the OpenAPI schema of one version of a custom kind.
+// customSchema is the schema of one version of a custom kind. The work is done by the packages that
+// a real server uses for it.
 type customSchema struct {
-	openAPI *spec.Schema
-	root    *shape
+	structure     *structural.Structural
+	openAPI       *spec.Schema
+	whole, status crvalidation.SchemaValidator
+	// rules are compiled on first use, which takes a noticeable time. They are nil if there are none.
+	rules func() *cel.Validator
 }
 
-// shape is the part of a schema that prunes and defaults a value, and keys a list.
-// A nil shape describes nothing and keeps everything.
-type shape struct {
-	Properties map[string]*shape `json:"properties"`
-	Items      *shape            `json:"items"`
-	Values     *shape            `json:"additionalProperties"`
-	Default    any               `json:"default"`
-	Nullable   bool              `json:"nullable"`
-	Open       bool              `json:"x-kubernetes-preserve-unknown-fields"`
-	Embedded   bool              `json:"x-kubernetes-embedded-resource"`
-	ListType   string            `json:"x-kubernetes-list-type"`
-	Reference  string            `json:"$ref"`
-	ListKeys   []string          `json:"x-kubernetes-list-map-keys"`
-}
-
-// UnmarshalJSON also reads the boolean that additionalProperties may be.
-func (s *shape) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, &s.Open) == nil {
-		return nil
-	}
-	type plain shape
-	if err := utiljson.Unmarshal(data, (*plain)(s)); err != nil {
-		return err
-	}
-	if s.Reference != "" {
-		return errors.New("a CustomResourceDefinition may not use $ref")
-	}
-	for name, property := range s.Properties {
-		if property == nil {
-			return fmt.Errorf("the property %s is null", name)
-		}
-	}
-	return nil
-}
-
-func newCustomSchema(data []byte) (*customSchema, error) {
-	s := &customSchema{}
-	if err := errors.Join(json.Unmarshal(data, &s.openAPI), json.Unmarshal(data, &s.root)); err != nil {
+func newCustomSchema(external *apiextensionsv1.JSONSchemaProps) (_ *customSchema, err error) {
+	s, props := &customSchema{}, &apiextensions.JSONSchemaProps{}
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(external, props, nil); err != nil {
 		return nil, err
 	}
-	delete(s.root.Properties, "metadata")
+	if s.structure, err = structural.NewStructural(props); err != nil {
+		return nil, err
+	}
+	if errs := structural.ValidateStructural(nil, s.structure); len(errs) > 0 {
+		return nil, errs.ToAggregate()
+	}
+	if err := defaulting.PruneDefaults(s.structure); err != nil {
+		return nil, err
+	}
+	if s.whole, s.openAPI, err = crvalidation.NewSchemaValidator(props); err != nil {
+		return nil, err
+	}
+	s.status = crvalidation.NewSchemaValidatorFromOpenAPI(ptr.To(s.openAPI.Properties["status"]))
+	s.rules = sync.OnceValue(func() *cel.Validator { return cel.NewValidator(s.structure, true, celconfig.PerCallLimit) })
 	return s, nil
 }
 
-// nullPolicy says what becomes of a member that is null and has no default.
+// nullPolicy says what becomes of a member that is null, may not be, and has no default.
 type nullPolicy int
 
 const (
-	pruneNulls   nullPolicy = iota // dropped, if the schema describes it and does not allow null
-	keepNulls                      // kept for validation to refuse, as after a server-side apply
-	dropAllNulls                   // dropped, as by the schema generated from a Go type
+	pruneNulls nullPolicy = iota
+	keepNulls             // for validation to refuse, as after a server-side apply
 )
 
-// coerce prunes and defaults an object's body in place.
-func (s *customSchema) coerce(body map[string]any, nulls nullPolicy) {
+// coerce prunes and defaults an object's body in place, and returns the paths of what it pruned.
+// Without a schema it drops nulls, as the schema generated from a Go type does.
+func (s *customSchema) coerce(body map[string]any, nulls nullPolicy) (unknown []string, err error) {
+	normalise(body, s == nil)
 	if s == nil {
-		(*shape)(nil).coerce(body, dropAllNulls)
-	} else {
-		s.root.coerce(body, nulls)
+		return nil, nil
 	}
+	unknown = pruning.PruneWithOptions(body, s.structure, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	if nulls == pruneNulls {
+		defaulting.PruneNonNullableNullsWithoutDefaults(body, s.structure)
+	}
+	if err := objectmeta.Coerce(nil, body, s.structure, false, false); err != nil {
+		return nil, err
+	}
+	defaulting.Default(body, s.structure)
+	return unknown, nil
 }
 
-func (s *shape) coerce(value any, nulls nullPolicy) any {
+// normalise makes whole numbers integers: JSON does not tell 1.0 from 1, so neither may a comparison.
+func normalise(value any, dropNulls bool) any {
 	switch value := value.(type) {
 	case float64:
-		// JSON does not tell 1.0 from 1, so neither may a comparison.
 		if value == math.Trunc(value) && math.Abs(value) < 1<<53 {
 			return int64(value)
 		}
 	case []any:
-		var items *shape
-		if s != nil {
-			items = s.Items
-		}
 		for i, item := range value {
-			value[i] = items.coerce(item, nulls)
+			value[i] = normalise(item, dropNulls)
 		}
 	case map[string]any:
-		s.coerceMembers(value, nulls)
+		for name, member := range value {
+			if normal := normalise(member, dropNulls); member == nil && dropNulls {
+				delete(value, name)
+			} else if _, isFloat := member.(float64); isFloat {
+				value[name] = normal
+			}
+		}
 	}
 	return value
 }
 
-func (s *shape) coerceMembers(object map[string]any, nulls nullPolicy) {
-	if s != nil {
-		for name, property := range s.Properties {
-			if value, found := object[name]; property.Default != nil && (!found || value == nil && !property.Nullable) {
-				object[name] = runtime.DeepCopyJSONValue(property.Default)
-			}
-		}
-	}
-	for name, value := range object {
-		member, known := s.member(name)
-		if !known || value == nil && (nulls == dropAllNulls || nulls == pruneNulls && member != nil && !member.Nullable) {
-			delete(object, name)
-		} else {
-			object[name] = member.coerce(value, nulls)
-		}
-	}
+// defaults returns the body of an object that sets nothing.
+func (s *customSchema) defaults() map[string]any {
+	body := map[string]any{}
+	defaulting.Default(body, s.structure)
+	return body
 }
 
-func (s *shape) member(name string) (member *shape, known bool) {
-	switch {
-	case s == nil, s.Embedded && (name == "apiVersion" || name == "kind" || name == "metadata"):
-		return nil, true
-	case s.Properties[name] != nil:
-		return s.Properties[name], true
-	}
-	return s.Values, s.Values != nil || s.Open
-}
-
-// validate looks only at the status if that is all that the request can change, as a real server does.
-func (s *customSchema) validate(d *draft, statusOnly bool) field.ErrorList {
-	if s == nil {
-		return nil
-	}
-	openAPI, fields := s.openAPI, d.fields()
-	if statusOnly {
-		openAPI = new(spec.Schema).SetProperty("status", s.openAPI.Properties["status"])
-		maps.DeleteFunc(fields, func(name string, _ any) bool { return name != "status" })
-	}
-	errs := s.root.duplicates(fields, nil)
-	for _, err := range validate.NewSchemaValidator(openAPI, nil, "", strfmt.Default).Validate(fields).Errors {
-		place := ""
-		var violation *openapierrors.Validation
-		if errors.As(err, &violation) {
-			place = strings.TrimPrefix(violation.Name, ".")
+// validate lets an update keep what was invalid before. It looks only at the status if that is all
+// that the request can change.
+func (s *customSchema) validate(d *draft, old *Object, statusOnly bool) (errs field.ErrorList) {
+	now := d.fields()
+	var was any
+	var options []cel.Option
+	if old == nil {
+		errs = crvalidation.ValidateCustomResource(nil, now, s.whole)
+	} else {
+		pair := celcommon.NewCorrelatedObject(now, old.fields, &celmodel.Structural{Structural: s.structure})
+		was, options = old.fields, []cel.Option{cel.WithRatcheting(pair)}
+		if !statusOnly {
+			errs = crvalidation.ValidateCustomResourceUpdate(nil, now, was, s.whole, crvalidation.WithRatcheting(pair))
+		} else if status, found := now["status"]; found {
+			errs = crvalidation.ValidateCustomResourceUpdate(field.NewPath("status"), status, old.fields["status"], s.status, crvalidation.WithRatcheting(pair.Key("status")))
 		}
-		errs = append(errs, field.Invalid(field.NewPath(place), field.OmitValueType{}, err.Error()))
+	}
+	if !statusOnly {
+		errs = append(errs, s.validateEmbedded(now)...)
+	}
+	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, s.structure, now)...)
+	if len(errs) == 0 && s.rules() != nil {
+		// The caller's context could end the evaluation, and the answer must depend on the objects alone.
+		errs, _ = s.rules().Validate(context.Background(), nil, s.structure, now, was, celconfig.RuntimeCELCostBudget, options...)
 	}
 	return errs
 }
 
-// duplicates finds repeated items in lists that are sets or maps.
-func (s *shape) duplicates(value any, path *field.Path) (errs field.ErrorList) {
-	if s == nil {
-		return nil
+// validateEmbedded checks the metadata of embedded objects. The function takes a context in later versions.
+func (s *customSchema) validateEmbedded(fields map[string]any) field.ErrorList {
+	if validate, ok := any(objectmeta.Validate).(func(*field.Path, any, *structural.Structural, bool) field.ErrorList); ok {
+		return validate(nil, fields, s.structure, false)
 	}
-	switch value := value.(type) {
-	case map[string]any:
-		for name, child := range value {
-			member, _ := s.member(name)
-			errs = append(errs, member.duplicates(child, path.Child(name))...)
-		}
-	case []any:
-		seen := map[string]bool{}
-		for i, item := range value {
-			errs = append(errs, s.Items.duplicates(item, path.Index(i))...)
-			if s.ListType != "set" && s.ListType != "map" {
-				continue
-			}
-			identity := item
-			if object, ok := item.(map[string]any); ok && s.ListType == "map" {
-				var key []any
-				for _, name := range s.ListKeys {
-					key = append(key, object[name])
-				}
-				identity = key
-			}
-			text := fmt.Sprintf("%#v", identity)
-			if seen[text] {
-				errs = append(errs, field.Duplicate(path.Index(i), identity))
-			}
-			seen[text] = true
-		}
-	}
-	return errs
+	validate := any(objectmeta.Validate).(func(context.Context, *field.Path, any, *structural.Structural, bool) field.ErrorList)
+	return validate(context.Background(), nil, fields, s.structure, false)
 }

@@ -112,9 +112,6 @@ func (s *Session) Do(ctx context.Context, req *Request) (Response, error) {
 }
 
 func (r *request) serve() (response Response, err error) {
-	if r.given.Write.FieldValidation == metav1.FieldValidationStrict {
-		return response, notModelled("strict field validation")
-	}
 	if r.subresource != "" && r.subresource != "status" {
 		response.Object, err = r.serveSubresource()
 		return response, err
@@ -159,10 +156,21 @@ func (r *request) decode() (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := r.checkKnown(d); err != nil {
+		return nil, apierrors.NewBadRequest(err.Error())
+	}
 	if or(&d.meta.Namespace, r.key.Namespace); d.meta.Namespace != r.key.Namespace {
 		return nil, apierrors.NewBadRequest("the namespace of the object is not that of the request")
 	}
 	return d, nil
+}
+
+// checkKnown refuses fields that decoding dropped, if the request asks for that.
+func (r *request) checkKnown(d *draft) error {
+	if r.given.Write.FieldValidation == metav1.FieldValidationStrict && len(d.unknown) > 0 {
+		return fmt.Errorf("strict decoding error: %s", strings.Join(d.unknown, ", "))
+	}
+	return nil
 }
 
 // stored returns the request's object, or nil.
@@ -225,3 +233,5 @@ func (k *Kind) CheckVersion(o *Object) error {
 }
 
 func (s *Session) now() metav1.Time { return metav1.NewTime(s.Now).Rfc3339Copy() }
+
+func or[T comparable](field *T, value T) { *field = cmp.Or(*field, value) }

@@ -15,6 +15,8 @@ import (
 func (r *request) serveSubresource() (*Object, error) {
 	served := slices.Contains(r.kind.Subresources(), r.subresource)
 	switch {
+	case r.kind.is(namespaceKind) && r.subresource == "finalize" && r.given.Verb == "update":
+		return r.finalize()
 	case !served && (r.kind.schema != nil || r.kind.Builtin && r.subresource == "scale"):
 		return nil, r.notFound()
 	case !served:

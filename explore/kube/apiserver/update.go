@@ -7,7 +7,6 @@ import (
 
 	admissionv1 "k8s.io/api/admission/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -56,14 +55,13 @@ func (r *request) replace(d *draft, old *Object) (_ *Object, err error) {
 		return nil, err
 	}
 	d = r.prepareUpdate(d, old)
-	errs := validation.ValidateObjectMetaAccessorUpdate(&d.meta, &old.meta, field.NewPath("metadata"))
-	if err := r.invalid(d, append(errs, r.kind.validateImmutable(d, old)...)); err != nil {
+	if err := r.validate(d, old); err != nil {
 		return nil, err
 	}
 	if err := r.approve(admissionv1.Update, d, old); err != nil {
 		return nil, err
 	}
-	if len(d.meta.Finalizers) == 0 && old.isPastGrace() {
+	if len(d.meta.Finalizers) == 0 && old.isPastGrace() && !d.holdsContents() {
 		// The last finalizer is gone. Watchers never see that: their delete event still has it.
 		r.remove(old)
 		return d.snapshot(), nil
@@ -92,13 +90,14 @@ func (r *request) prepareUpdate(d *draft, old *Object) *draft {
 	d.meta.Generation = old.meta.Generation
 	if r.subresource == "status" {
 		d = prepareStatusUpdate(d, before)
+		if k.is(podKind) {
+			d.keepQOSClass(old)
+		}
 	} else {
 		if k.hasStatus {
 			d.setStatus(old.fields)
 		}
-		if k.allocate != nil {
-			k.allocate(d, old)
-		}
+		d.complete(old)
 		// A Deployment's annotations are copied to its ReplicaSets, so they count as its spec.
 		if k.generation && !reflect.DeepEqual(d.body, before.body) ||
 			k.is(deploymentKind) && !maps.Equal(d.meta.Annotations, old.meta.Annotations) {
@@ -134,4 +133,12 @@ func prepareStatusUpdate(d, before *draft) *draft {
 		}
 	}
 	return before
+}
+
+func (d *draft) keepQOSClass(old *Object) {
+	was, _ := old.fields["status"].(map[string]any)
+	if now, _ := d.body["status"].(map[string]any); now != nil && now["qosClass"] == nil && was["qosClass"] != nil {
+		now = maps.Clone(now)
+		now["qosClass"], d.body["status"] = was["qosClass"], now
+	}
 }

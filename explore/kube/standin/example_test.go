@@ -20,6 +20,7 @@ func Example() {
 	job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "backup"}}
 	job.Spec.Completions, job.Spec.Parallelism = ptr.To(int32(3)), ptr.To(int32(2))
 	job.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
+	job.Spec.Template.Spec.Containers = []corev1.Container{{Name: "main", Image: "backup:1"}}
 
 	result, err := kube.Explore(ctx, kube.Cluster{Setup: standin.SetupWithManager, Objects: []client.Object{job}, Options: explore.Options{Runs: -1}})
 	if err != nil {

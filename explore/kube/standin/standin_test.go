@@ -11,6 +11,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	apiresource "k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
@@ -23,10 +24,12 @@ import (
 
 var app = metav1.ObjectMeta{Namespace: "default", Name: "app"}
 
+var selector = &metav1.LabelSelector{MatchLabels: map[string]string{"app": "a"}}
+
 const newImage = `{"spec": {"template": {"spec": {"containers": [{"name": "main", "image": "app:2"}]}}}}`
 
 func template(restart corev1.RestartPolicy) corev1.PodTemplateSpec {
-	return corev1.PodTemplateSpec{Spec: corev1.PodSpec{RestartPolicy: restart, Containers: []corev1.Container{{Name: "main", Image: "app:1"}}}}
+	return corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: selector.MatchLabels}, Spec: corev1.PodSpec{RestartPolicy: restart, Containers: []corev1.Container{{Name: "main", Image: "app:1"}}}}
 }
 
 func patch(obj client.Object, patch string, atRest bool) []kube.Action {
@@ -88,12 +91,15 @@ func TestAJobFailsPastItsBackoffLimit(t *testing.T) {
 }
 
 func statefulSet() *appsv1.StatefulSet {
-	return &appsv1.StatefulSet{ObjectMeta: app, Spec: appsv1.StatefulSetSpec{Replicas: ptr.To(int32(3)), Template: template("")}}
+	return &appsv1.StatefulSet{ObjectMeta: app, Spec: appsv1.StatefulSetSpec{Replicas: ptr.To(int32(3)), Selector: selector, Template: template("")}}
 }
 
 func TestAStatefulSetStartsInOrderAndScalesDown(t *testing.T) {
 	set := statefulSet()
-	set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}}}
+	set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}, Spec: corev1.PersistentVolumeClaimSpec{
+		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: apiresource.MustParse("1Gi")}},
+	}}}
 	pods := settle(t, set, kube.Cluster{
 		Actions: patch(set, `{"spec": {"replicas": 1}}`, true),
 		Invariants: podsAlways(func(pods []corev1.Pod) bool {
@@ -120,7 +126,7 @@ func TestAStatefulSetRollsDownToItsPartition(t *testing.T) {
 func TestADeploymentReplacesItsPodsWheneverItIsEdited(t *testing.T) {
 	for strategy, most := range map[appsv1.DeploymentStrategyType]int{appsv1.RollingUpdateDeploymentStrategyType: 4, appsv1.RecreateDeploymentStrategyType: 2} {
 		deployment := &appsv1.Deployment{ObjectMeta: app, Spec: appsv1.DeploymentSpec{
-			Replicas: ptr.To(int32(2)), Strategy: appsv1.DeploymentStrategy{Type: strategy}, Template: template(""),
+			Replicas: ptr.To(int32(2)), Strategy: appsv1.DeploymentStrategy{Type: strategy}, Selector: selector, Template: template(""),
 		}}
 		pods := settle(t, deployment, kube.Cluster{
 			Actions:    patch(deployment, newImage, false),

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
@@ -20,6 +21,7 @@ import (
 //	is deleted with the policy Orphan   frees its dependents, then drops the finalizer
 //	is deleted in the Foreground        drops the finalizer, once no dependent blocks it
 //	has owners gone or in Foreground    drops those references; if none is left, deletes it
+//	is a deleted Namespace              deletes what is in it; once that is gone, finalizes it
 
 // GarbageAfter returns the keys that the garbage collector must reconcile after a change, which
 // the session's store already holds. Old is nil for a creation, new for a deletion.
@@ -47,6 +49,12 @@ func (c *Client) GarbageAfter(old, new *apiserver.Object) []apiserver.Key {
 			}
 		}
 	}
+	if isEmptying(new) && !isEmptying(old) {
+		keys = append(keys, new.Key())
+	}
+	if namespace := (apiserver.Key{Kind: namespaces, Name: cmp.Or(new, old).Key().Namespace}); new == nil && namespace.Name != "" && isEmptying(c.live.Get(namespace)) {
+		keys = append(keys, namespace)
+	}
 	slices.SortFunc(keys, apiserver.Key.Compare)
 	return slices.Compact(keys)
 }
@@ -57,6 +65,8 @@ func (c *Client) CollectGarbage(ctx context.Context, key apiserver.Key) error {
 	switch {
 	case o == nil:
 		return nil
+	case isEmptying(o):
+		return c.emptyNamespace(ctx, o)
 	case orphansDependents(o):
 		for _, dependent := range apiserver.Sorted(c.live.List(dependentsOf(o.Meta().UID))) {
 			if err := c.editMetadata(ctx, dependent, func(m *metav1.ObjectMeta) {
@@ -114,8 +124,31 @@ func (c *Client) deleteGarbage(ctx context.Context, o *apiserver.Object, awaited
 			return err
 		}
 	}
-	return c.collect(ctx, "delete", o, func(req *apiserver.Request, _ *apiserver.Object) (err error) {
+	return c.deleteWith(ctx, o, policy)
+}
+
+func (c *Client) deleteWith(ctx context.Context, o *apiserver.Object, policy metav1.DeletionPropagation) error {
+	return c.collect(ctx, "delete", o, func(req *apiserver.Request, _ *apiserver.Object) error {
 		req.Delete.PropagationPolicy = &policy
+		return nil
+	})
+}
+
+func (c *Client) emptyNamespace(ctx context.Context, namespace *apiserver.Object) error {
+	contents := apiserver.Sorted(c.live.List(&apiserver.Query{Namespace: namespace.Key().Name}))
+	for _, o := range contents {
+		if o.Meta().DeletionTimestamp != nil {
+			continue
+		}
+		if err := c.deleteWith(ctx, o, metav1.DeletePropagationBackground); err != nil {
+			return err
+		}
+	}
+	if len(contents) > 0 {
+		return nil
+	}
+	return c.collect(ctx, "update", namespace, func(req *apiserver.Request, _ *apiserver.Object) error {
+		req.Subresource, req.Body = "finalize", []byte("{}")
 		return nil
 	})
 }
@@ -206,4 +239,12 @@ func orphansDependents(o *apiserver.Object) bool {
 
 func isDeletedWith(o *apiserver.Object, finalizer string) bool {
 	return o != nil && o.Meta().DeletionTimestamp != nil && slices.Contains(o.Meta().Finalizers, finalizer)
+}
+
+func isEmptying(o *apiserver.Object) bool {
+	if o == nil || o.Key().Kind != namespaces || o.Meta().DeletionTimestamp == nil {
+		return false
+	}
+	finalizers, _, _ := unstructured.NestedStringSlice(o.Fields(), "spec", "finalizers")
+	return len(finalizers) > 0
 }

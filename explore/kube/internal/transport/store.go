@@ -46,8 +46,9 @@ type change struct {
 
 func (c change) key() apiserver.Key { return cmp.Or(c.new, c.old).Key() }
 
-// firstVersion makes a run cross from two digits to three, where comparing versions as text goes wrong.
-const firstVersion = 90
+// firstVersion is long, so that a version that a controller stores can be told from other numbers.
+// A run soon gains a digit, where comparing versions as text goes wrong.
+const firstVersion = 9_999_999_990
 
 // NewStore returns a cluster with no objects.
 func NewStore(server *apiserver.Server) *Store {
@@ -147,7 +148,7 @@ func (s storage) List(q *apiserver.Query) (found []*apiserver.Object) {
 	return found
 }
 
-// Mentioned is not asked of a storage with a sequence.
+// Mentioned need not look: the salt makes each token new.
 func (storage) Mentioned(string) bool { return false }
 
 func (s storage) NextVersion() string { return strconv.FormatUint(s.version+1, 10) }

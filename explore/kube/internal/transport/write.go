@@ -7,10 +7,12 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
+	utilvalidation "k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
@@ -36,14 +38,47 @@ func (c *Client) create(ctx context.Context, subresource string, obj, body clien
 
 // Seed stores a starting state. It is Create, except that an object is left as it is and keeps its
 // status, uid, generation and timestamps, and that an owner reference with no uid gets that of the
-// stored owner.
+// stored owner. It first stores the Namespaces: those given, default, and any that an object is in.
 func (c *Client) Seed(ctx context.Context, objects ...client.Object) error {
+	given, needed := map[int]bool{}, []string{metav1.NamespaceDefault}
 	for i, obj := range objects {
+		key, err := c.core.Server.KeyOf(obj)
+		if given[i] = key.Kind == namespaces; err == nil && given[i] {
+			err = c.seed(ctx, obj)
+		}
+		if err != nil {
+			return seedError(i, err)
+		}
+		needed = append(needed, key.Namespace)
+	}
+	for _, name := range needed {
+		// An object in an ill-named Namespace is refused below, for lack of it.
+		if len(utilvalidation.IsDNS1123Label(name)) == 0 && c.live.Get(apiserver.Key{Kind: namespaces, Name: name}) == nil {
+			if err := c.seed(ctx, namespaceObject(name)); err != nil {
+				return fmt.Errorf("Objects: the Namespace %s: %w", name, err) //nolint:staticcheck // It is the name of a field.
+			}
+		}
+	}
+	for i, obj := range objects {
+		if given[i] {
+			continue
+		}
 		if err := c.seed(ctx, obj); err != nil {
-			return fmt.Errorf("Objects[%d]: %w", i, err) //nolint:staticcheck // It is the name of a field.
+			return seedError(i, err)
 		}
 	}
 	return nil
+}
+
+func seedError(i int, err error) error {
+	return fmt.Errorf("Objects[%d]: %w", i, err) //nolint:staticcheck // It is the name of a field.
+}
+
+var namespaces = schema.GroupKind{Kind: "Namespace"}
+
+// namespaceObject is unstructured, since the user's scheme need not have the type.
+func namespaceObject(name string) client.Object {
+	return &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": namespaces.Kind, "metadata": map[string]any{"name": name}}}
 }
 
 func (c *Client) seed(ctx context.Context, obj client.Object) error {

@@ -55,6 +55,7 @@ func wire(t testing.TB, setup func(ctrl.Manager) error) *fixture {
 	require.NoError(t, err)
 	t.Cleanup(w.Close)
 	f, store := &fixture{Wiring: w, t: t}, transport.NewMemory()
+	require.NoError(t, transport.NewClient(server, transport.Session{Store: store}).Create(t.Context(), &corev1.Namespace{ObjectMeta: named("ns")}))
 	store.OnChange = func(old, new *apiserver.Object) { f.changes = append(f.changes, [2]*apiserver.Object{old, new}) }
 	f.client = w.Client(transport.Session{Store: store})
 	return f
@@ -113,7 +114,7 @@ func TestWatchesComeFromTheBuilder(t *testing.T) {
 	assert.Equal(t, []string{"a 0s"}, f.after(c.Create(ctx, &corev1.ConfigMap{ObjectMeta: named("a"), Data: b.Data})))
 	assert.Equal(t, []string{"a 0s", "b 0s"}, f.after(c.Create(ctx, &corev1.Secret{ObjectMeta: named("s")})))
 
-	service := &corev1.Service{ObjectMeta: named("owned")}
+	service := &corev1.Service{ObjectMeta: named("owned"), Spec: corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone}}
 	assert.Empty(t, f.after(c.Create(ctx, service)))
 	require.NoError(t, ctrl.SetControllerReference(b, service, c.Scheme()))
 	assert.Equal(t, []string{"b 0s"}, f.after(c.Update(ctx, service)))
@@ -242,6 +243,7 @@ func Example() {
 	defer w.Close()
 
 	store := transport.NewMemory()
+	_ = w.Client(transport.Session{Store: store}).Create(context.Background(), &corev1.Namespace{ObjectMeta: named("ns")})
 	store.OnChange = func(old, new *apiserver.Object) {
 		added, _ := w.Enqueued(w.Client(transport.Session{Store: store}), 0, old, new)
 		fmt.Println(w.Controllers()[0].Name, added[0].Request)

@@ -9,7 +9,7 @@ spec:
     - name: v1
       served: true
       storage: true
-      subresources: {status: {}}
+      subresources: {status: {}, scale: {specReplicasPath: .spec.size, statusReplicasPath: .status.ready}}
       selectableFields: [{jsonPath: .spec.colour}]
       schema:
         openAPIV3Schema:
@@ -36,7 +36,9 @@ spec:
               type: object
               properties:
                 phase: {type: string}
-                ready: {type: integer}
+                ready:
+                  type: integer
+                  x-kubernetes-validations: [{rule: self >= oldSelf, message: ready may not fall}]
 ---
 # Cluster-scoped, with no status subresource and no Go type.
 apiVersion: apiextensions.k8s.io/v1

@@ -1,0 +1,114 @@
+package apiserver_test
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+)
+
+func readSamples(t *testing.T) (samples []*unstructured.Unstructured) {
+	data, err := os.ReadFile("testdata/samples.yaml")
+	require.NoError(t, err)
+	for document := range strings.SplitSeq(string(data), "\n---\n") {
+		u := &unstructured.Unstructured{}
+		require.NoError(t, yaml.Unmarshal([]byte(document), &u.Object))
+		samples = append(samples, u)
+	}
+	return samples
+}
+
+func TestValidObjectsAreAcceptedAndTheirDefaultsAreStable(t *testing.T) {
+	w := newWorld(t)
+	for _, sample := range readSamples(t) {
+		sample.SetNamespace("ns")
+		require.NoError(t, w.client().Create(t.Context(), sample), sample.GetKind())
+		created := sample.DeepCopy()
+		require.NoError(t, w.client().Update(t.Context(), sample), sample.GetKind())
+		assert.Equal(t, created, sample)
+	}
+}
+
+func TestARefusalNamesTheField(t *testing.T) {
+	w, samples := newWorld(t), readSamples(t)
+	for _, sample := range samples {
+		sample.SetNamespace("ns")
+		require.NoError(t, w.client().Create(t.Context(), sample))
+	}
+	for _, c := range []struct{ kind, patch, want string }{
+		{"Deployment", `{"spec": {"template": {"metadata": {"labels": {"app": "b"}}}}}`, "spec.template.metadata.labels"},
+		{"DaemonSet", `{"spec": {"template": {"spec": {"containers": [{"name": "Main", "image": "i"}]}}}}`, "spec.template.spec.containers[0].name"},
+		{"CronJob", `{"spec": {"jobTemplate": {"spec": {"template": {"spec": {"restartPolicy": null}}}}}}`, "spec.jobTemplate.spec.template.spec.restartPolicy"},
+		{"CronJob", `{"spec": {"schedule": "61 * * * *"}}`, "spec.schedule"},
+		{"Service", `{"spec": {"ports": null}}`, "spec.ports"},
+		{"StatefulSet", `{"spec": {"serviceName": "other"}}`, "spec.serviceName: Invalid value: field is immutable"},
+		{"RoleBinding", `{"roleRef": {"name": "other"}}`, "roleRef"},
+		{"PersistentVolumeClaim", `{"spec": {"resources": {"requests": {"storage": "2Gi"}}}}`, "spec"},
+		{"PodDisruptionBudget", `{"spec": {"maxUnavailable": 1}}`, "cannot both be set"},
+	} {
+		sample := samples[slices.IndexFunc(samples, func(u *unstructured.Unstructured) bool { return u.GetKind() == c.kind })]
+		err := w.client().Patch(t.Context(), sample, mergePatch(c.patch))
+		assert.True(t, apierrors.IsInvalid(err), "%v: %v", c, err)
+		assert.ErrorContains(t, err, c.want)
+	}
+}
+
+func TestCELRulesHoldOnUpdates(t *testing.T) {
+	c, w := newWorld(t).client(), &Widget{ObjectMeta: named("w")}
+	require.NoError(t, c.Create(t.Context(), w))
+	w.Status.Ready = 2
+	require.NoError(t, c.Status().Update(t.Context(), w))
+	w.Status.Ready = 1
+	assert.ErrorContains(t, c.Status().Update(t.Context(), w), "ready may not fall")
+}
+
+func TestStrictValidationRefusesUnknownFields(t *testing.T) {
+	c, cm := newWorld(t).client(), untyped("ConfigMap", "c")
+	cm.SetAPIVersion("v1")
+	for _, u := range []*unstructured.Unstructured{untyped("Widget", "w"), cm} {
+		u.Object["surplus"] = "x"
+		assert.ErrorContains(t, c.Create(t.Context(), u, client.FieldValidation("Strict")), "surplus")
+		assert.NoError(t, c.Create(t.Context(), u))
+	}
+}
+
+func TestANamespaceMustExistAndTakesItsObjectsWithIt(t *testing.T) {
+	server, session := testServer(t)
+	c, ctx, held := newCollected(server, session, 0), t.Context(), &corev1.ConfigMap{ObjectMeta: named("held")}
+	held.Finalizers = []string{"example.com/hold"}
+	assert.True(t, apierrors.IsNotFound(c.Create(ctx, held)))
+	require.NoError(t, errors.Join(c.Seed(ctx, held, &Gizmo{ObjectMeta: named("g")}), c.Delete(ctx, namespace("ns"))))
+	assert.True(t, apierrors.IsForbidden(c.Delete(ctx, namespace("default"))))
+	c.settle(t)
+	assert.True(t, apierrors.HasStatusCause(c.Create(ctx, &Gizmo{ObjectMeta: named("g")}), corev1.NamespaceTerminatingCause))
+
+	require.NoError(t, c.Patch(ctx, held, mergePatch(`{"metadata": {"finalizers": null}}`)))
+	c.settle(t)
+	assert.True(t, apierrors.IsNotFound(c.Get(ctx, client.ObjectKey{Name: "ns"}, namespace(""))))
+}
+
+func TestWhichListsHaveNoOrder(t *testing.T) {
+	w := newWorld(t)
+	require.NoError(t, w.client().Seed(t.Context(), &Widget{ObjectMeta: named("x")}, pod("x")))
+	for path, want := range map[string]bool{
+		"Widget spec.parts": true, "Widget spec.tags": false, "Widget spec.unknown.list": false, "Widget metadata.finalizers": true,
+		"Pod spec.volumes": true, "Pod spec.containers.ports": true, "Pod status.conditions": true,
+		"Pod spec.containers.env": false, "Pod spec.containers.args": false, "Pod spec.initContainers": false,
+	} {
+		kind, fields, _ := strings.Cut(path, " ")
+		all := w.List(&apiserver.Query{})
+		o := all[slices.IndexFunc(all, func(o *apiserver.Object) bool { return o.Key().Kind.Kind == kind })]
+		assert.Equal(t, want, o.IsUnordered(strings.Split(fields, ".")), path)
+	}
+}
