@@ -1,10 +1,13 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/kcfgtool/kcfgtool/internal/parallel"
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -76,4 +79,38 @@ func count(p *proof.Proof, status proof.Status) *Counts {
 		counts.Size = p.Graph.Size()
 	}
 	return counts
+}
+
+// Summary is pyk's status, and after it what that does not tell: "PASSED (bounded, old)".
+func (row Row) Summary() string {
+	var status string
+	switch {
+	case row.Error != "":
+		status = "ERROR"
+	case row.Counts == nil:
+		status = "UNSAVED"
+	default:
+		status = cmp.Or(string(row.Status), "-")
+	}
+	var notes []string
+	for _, state := range row.States {
+		if row.Counts != nil && !slices.Contains([]State{Failed, Pending, Untargeted}, state) {
+			notes = append(notes, string(state))
+		}
+	}
+	if !row.Latest {
+		notes = append(notes, "old")
+	}
+	if notes == nil {
+		return status
+	}
+	return status + " (" + strings.Join(notes, ", ") + ")"
+}
+
+// Elapsed returns the execution time as "3m48s", or "-" if there is none.
+func (c *Counts) Elapsed() string {
+	if c.ExecutionTime <= 0 {
+		return "-"
+	}
+	return time.Duration(c.ExecutionTime * float64(time.Second)).Round(time.Second).String()
 }

@@ -26,15 +26,23 @@ type arrow struct {
 	Cases       []arrowCase `json:"cases,omitempty"`
 	Subst       []binding   `json:"subst,omitempty"`
 	Constraints []string    `json:"constraints,omitempty"`
+	// Variables are those of a merged node that have a value in each case.
+	Variables []caseVariable `json:"variables,omitempty"`
+
+	shared []string // the conjuncts that the conditions of all cases have
 }
 
 type arrowCase struct {
 	Depth int `json:"depth"`
 	// Rule names the rule of a single step.
-	Rule      string `json:"rule,omitempty"`
-	Condition string `json:"condition,omitempty"`
+	Rule      string    `json:"rule,omitempty"`
+	Condition string    `json:"condition,omitempty"`
+	Values    []binding `json:"values,omitempty"`
+	// Also holds the constraints that only some cases have.
+	Also []string `json:"also,omitempty"`
 
 	rules []string
+	own   []string // the other conjuncts of the condition
 }
 
 func (d *describer) arrows(source kcfg.NodeID) []arrow {

@@ -3,7 +3,6 @@
 package view_test
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -35,7 +34,7 @@ import (
 )
 
 // tab is a Chromium that shows one page. The test fails if the page throws an
-// error, or asks for anything but itself.
+// error, or asks for anything outside its directory.
 type tab struct {
 	t   testing.TB
 	ctx context.Context
@@ -45,6 +44,10 @@ type tab struct {
 func open(t testing.TB, page string) tab {
 	path := filepath.Join(t.TempDir(), "page.html")
 	testenv.Write(t, path, page)
+	return openFile(t, path)
+}
+
+func openFile(t testing.TB, path string) tab {
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(cmp.Or(os.Getenv("KCFG_CHROMIUM"), "chromium")))
 	for _, name := range []string{"disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-component-update", "disable-sync"} {
 		options = append(options, chromedp.Flag(name, true))
@@ -72,7 +75,7 @@ func open(t testing.TB, page string) tab {
 		case *runtime.EventExceptionThrown:
 			faults = append(faults, e.ExceptionDetails.Exception.Description)
 		case *network.EventRequestWillBeSent:
-			if filepath.Base(e.Request.URL) != "page.html" {
+			if !strings.HasPrefix(e.Request.URL, "file://"+filepath.Dir(path)) {
 				faults = append(faults, "request for "+e.Request.URL)
 			}
 		}
@@ -130,12 +133,6 @@ func (b tab) screenshot(path string) {
 
 func card(id int) string { return fmt.Sprintf(`.card[data-id="%d"]`, id) }
 
-func comparison(t testing.TB, before, after *proof.Proof, verdict view.Verdict) string {
-	var page bytes.Buffer
-	require.NoError(t, view.ComparisonPage(&page, before, after, verdict, view.Options{}))
-	return page.String()
-}
-
 func TestBrowserShowsCellsAndChanges(t *testing.T) {
 	b := open(t, pageOf(t, load(t, testenv.Case("merge_basic"))))
 	assert.ElementsMatch(t, []string{"1", "2", "3", "4", "5", "6"}, b.cards())
@@ -180,7 +177,7 @@ func TestBrowserComparesTwoProofs(t *testing.T) {
 	b.click(".graph:first-child " + card(1))
 	assert.Empty(t, b.texts("table.cases"))
 	b.click(".card.merged")
-	assert.Regexp(t, `^\[X <Int 0\s+1\s+\d+ X ==Int 0\s+2\s+\d+ X >Int 0\s+3\s+\d+\]$`, fmt.Sprint(b.texts("table.cases tbody tr")))
+	assert.Regexp(t, `^\[X <Int 0\s+node 6\s+1\s+\d+ X ==Int 0\s+node 7\s+2\s+\d+ X >Int 0\s+node 8\s+3\s+\d+\]$`, fmt.Sprint(b.texts("table.cases tbody tr")))
 	assert.Equal(t, []string{"Refuted: not equivalent"}, b.texts("#verdict"))
 	b.click("#verdict")
 	assert.Equal(t, verdict.Report, b.texts("#sheet pre"))
@@ -260,8 +257,12 @@ func TestBrowserShowsAnExploration(t *testing.T) {
 	assert.Equal(t, []string{field}, b.texts("table.outcomes tbody th"))
 	assert.ElementsMatch(t, []string{`"c0"`, `"c1"`, `"c2"`}, b.texts("table.outcomes td"))
 
+	assert.Equal(t, []string{"complete"}, b.texts(".coverage"))
+
 	b.click("table.outcomes .link")
-	b.do(chromedp.Focus(".stage"), chromedp.KeyEvent(kb.ArrowUp))
+	assert.NotEmpty(t, b.texts(".schedule li"))
+	assert.Equal(t, b.texts(".schedule li"), b.litSteps())
+	b.do(chromedp.KeyEvent(kb.ArrowUp))
 	assert.Regexp(t, field+`\n"c\d"\n"c\d"`, strings.Join(b.texts("#details .change"), "\n"), "the last write to the field")
 }
 

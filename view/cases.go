@@ -1,53 +1,97 @@
 package view
 
 import (
+	"cmp"
+	"encoding/hex"
 	"maps"
+	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/kcfgtool/kcfgtool/internal/termdiff"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-// tabulateCases gives each case of a merged edge its condition, and the value that
-// each fresh variable of the merged node has under it.
-func (d *pageData) tabulateCases(shown *pageArrow, edge *kcfg.Edge, source, merged term.CTerm) {
-	var outcomes []kcfg.MergeCase
-	if m := kcfg.ReadMerge(source, edge, merged, d.graph.Successor(edge.Target)); m != nil {
-		outcomes = m.Cases
+// caseTable presents a merged edge, whatever the form of the node at its end: under
+// the condition of each row, the node's variables have that row's values.
+type caseTable struct {
+	variables []caseVariable
+	// shared holds the conjuncts that the conditions of all rows have.
+	shared []*term.Term
+	rows   []caseRow
+	// always holds the node's constraints, but for those that the rows stand for.
+	always []*term.Term
+}
+
+type caseVariable struct {
+	Name string `json:"name"`
+	// Places are the cells and entries of the merged node that hold the variable.
+	Places []string `json:"places"`
+}
+
+type caseRow struct {
+	// condition leaves out what is shared. It is nil if it was not recorded.
+	condition []*term.Term
+	// values has one for each variable, with bytes in hex, or nil if the node does not tell.
+	values []*term.Term
+	// rest holds the constraints that only some cases have.
+	rest []*term.Term
+}
+
+func (d *describer) caseTable(source kcfg.NodeID, edge *kcfg.Edge) (*caseTable, error) {
+	from, fromErr := d.State(source)
+	merged, err := d.State(edge.Target)
+	if err := cmp.Or(fromErr, err); err != nil {
+		return nil, err
 	}
-	all := term.Subst{}
-	for _, outcome := range outcomes {
-		maps.Copy(all, outcome.Values)
+	table := &caseTable{shared: sharedConjuncts(edge.Conditions()), rows: make([]caseRow, len(edge.Cases)), always: merged.Constraints}
+	var cases []kcfg.MergeCase
+	if m := kcfg.ReadMerge(from, edge, merged, d.graph.Successor(edge.Target)); m != nil {
+		cases, table.always = m.Cases, m.Shared
 	}
-	names := all.Names()
+	config, all := merged.Config, term.Subst{}
+	for _, c := range cases {
+		maps.Copy(all, c.Values)
+	}
 	places := map[string][]string{}
-	for _, diff := range d.comparer.Compare(merged.Config, all.Apply(merged.Config)) {
+	for _, diff := range d.comparer.Fresh().Compare(config, all.Apply(config)) {
 		if diff.Values[0] != nil {
 			for _, v := range term.FreeVars(diff.Values[0]) {
 				places[v.Name()] = append(places[v.Name()], diff.Path.String())
 			}
 		}
 	}
+	names := slices.SortedFunc(maps.Keys(all), byNumber)
 	for _, name := range names {
-		shown.Variables = append(shown.Variables, [2]textRef{d.ref(term.Printable(name)), d.ref(strings.Join(places[name], ", "))})
+		table.variables = append(table.variables, caseVariable{term.Printable(name), places[name]})
 	}
-	shared := sharedConjuncts(edge.Conditions())
-	shown.Shared = d.terms(shared)
-	isShared := term.SetOf(shared)
+	isShared, inHex := term.SetOf(table.shared), term.BottomUp(bytesInHex)
 	for i, c := range edge.Cases {
-		row := &shown.Cases[i]
-		row.Condition = []textRef{d.ref(notRecorded)}
+		row := &table.rows[i]
 		if c.Condition != nil {
-			row.Condition = d.terms(isShared.Outside(term.Conjuncts(c.Condition)))
+			row.condition = append([]*term.Term{}, isShared.Outside(term.Conjuncts(c.Condition))...)
 		}
-		if outcomes == nil {
+		if cases == nil {
 			continue
 		}
-		for _, name := range names {
-			row.Values = append(row.Values, d.value(outcomes[i].Values[name]))
+		row.values, row.rest = make([]*term.Term, len(names)), cases[i].Rest
+		for j, name := range names {
+			if value := cases[i].Values[name]; value != nil {
+				row.values[j] = inHex(value)
+			}
 		}
-		row.Rest = d.terms(outcomes[i].Rest)
 	}
+	return table, nil
+}
+
+// byNumber puts V2 before V10.
+func byNumber(a, b string) int {
+	if len(a) != len(b) {
+		return len(a) - len(b)
+	}
+	return strings.Compare(a, b)
 }
 
 func sharedConjuncts(conditions []*term.Term) []*term.Term {
@@ -59,4 +103,32 @@ func sharedConjuncts(conditions []*term.Term) []*term.Term {
 		shared = term.SetOf(term.Conjuncts(condition)).Inside(shared)
 	}
 	return shared
+}
+
+// bytesInHex turns b"\x00A" into 0x0041.
+func bytesInHex(t *term.Term) *term.Term {
+	if quoted, ok := strings.CutPrefix(t.Name(), "b"); ok && t.Kind() == term.KToken && t.Sort() == "Bytes" && len(quoted) > len(`""`) {
+		if data, err := strconv.Unquote(quoted); err == nil && utf8.RuneCountInString(quoted) == len(quoted) {
+			return term.Token("0x"+hex.EncodeToString([]byte(data)), t.Sort())
+		}
+	}
+	return t
+}
+
+// column returns the values of one variable as text, whole and cut to the places
+// where they differ. A value that is not known is "".
+func (d *describer) column(table *caseTable, variable, width int) (whole, brief []string) {
+	printer := term.Printer{Syntax: d.Definition, MaxLen: longestValue}
+	printed := map[*term.Term]string{nil: ""}
+	for _, row := range table.rows {
+		value := row.values[variable]
+		if _, known := printed[value]; !known {
+			printed[value] = printer.Line(value)
+		}
+		whole = append(whole, printed[value])
+	}
+	if d.Full {
+		return whole, whole
+	}
+	return whole, termdiff.Excerpts(width, whole...)
 }

@@ -25,6 +25,11 @@ type Options struct {
 	Cells []string
 	// Full turns off all cutting of long tokens and lines.
 	Full bool
+	// Notes are lines that a page shows for some nodes, such as why a leaf fails. On a
+	// page of two proofs they are the later one's.
+	Notes map[kcfg.NodeID][]string
+	// Index is the address of a page of all proofs, to which a page links back.
+	Index string
 	// State reads a node's state, as proof.Outline.State does. Nil takes it from the graph.
 	State func(kcfg.NodeID) (term.CTerm, error)
 }
@@ -49,6 +54,7 @@ type describer struct {
 	printer   term.Printer
 	comparer  *termdiff.Comparer
 	cells     []string
+	explored  *explored
 	standings map[kcfg.NodeID]proof.Standing
 	aliases   map[kcfg.NodeID][]string
 	sources   map[kcfg.NodeID][]kcfg.NodeID
@@ -61,6 +67,10 @@ func newDescriber(p *proof.Proof, options Options) (*describer, error) {
 	d := &describer{
 		Options: options, proof: p, graph: p.Graph, cells: defaultCells, standings: p.Standings(),
 		aliases: map[kcfg.NodeID][]string{}, sources: p.Graph.Predecessors(),
+	}
+	var err error
+	if d.explored, err = explorationOf(p.Graph); err != nil {
+		return nil, err
 	}
 	d.printer.Syntax = options.Definition
 	if !options.Full {
@@ -105,6 +115,22 @@ func (d *describer) text(t *term.Term, maxLen int) string {
 		printer.MaxLen = maxLen
 	}
 	return printer.Line(t)
+}
+
+// briefConjuncts returns texts that can be joined by #And.
+func (d *describer) briefConjuncts(terms []*term.Term) (texts []string) {
+	for _, t := range terms {
+		text := d.text(t, briefCondition)
+		if needsParentheses(t) {
+			text = "(" + text + ")"
+		}
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+func needsParentheses(conjunct *term.Term) bool {
+	return conjunct.Is("#Or", 2) || conjunct.Is("#Implies", 2) || conjunct.IsQuantifier()
 }
 
 // startingPoints lists all nodes, in the order in which to start walks: init,

@@ -2,7 +2,7 @@ package view
 
 import (
 	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -13,22 +13,16 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-var (
-	//go:embed page/page.html
-	pageMarkup string
-	//go:embed page/page.css
-	pageStyle string
-	//go:embed page/layout.js
-	layoutScript string
-	//go:embed page/graph.js
-	graphScript string
-	//go:embed page/paint.js
-	paintScript string
-	//go:embed page/details.js
-	detailsScript string
-	//go:embed page/main.js
-	mainScript string
-)
+//go:embed page
+var pageFiles embed.FS
+
+// scripts are in the order in which they run.
+var scripts = []string{"text.js", "layout.js", "paint.js", "graph.js", "details.js", "tables.js", "results.js", "search.js", "main.js"}
+
+func pageFile(name string) string {
+	data, _ := pageFiles.ReadFile("page/" + name)
+	return string(data)
+}
 
 // Verdict is what is known of two proofs, such as the result of verify.Equivalent.
 type Verdict struct {
@@ -51,9 +45,16 @@ func ComparisonPage(w io.Writer, before, after *proof.Proof, verdict Verdict, op
 }
 
 func writePage(w io.Writer, options Options, verdict *Verdict, proofs ...*proof.Proof) error {
-	data := newPageData(verdict)
-	for _, p := range proofs {
-		if err := data.add(p, options); err != nil {
+	data := newPageData(verdict, options.Index)
+	for i, p := range proofs {
+		own := options
+		if i < len(proofs)-1 {
+			own.Notes = nil
+		}
+		if i > 0 && p.Graph != nil {
+			data.origins = findOrigins(proofs[0], p)
+		}
+		if err := data.add(p, own); err != nil {
 			return err
 		}
 	}
@@ -62,9 +63,12 @@ func writePage(w io.Writer, options Options, verdict *Verdict, proofs ...*proof.
 	if err != nil {
 		return err
 	}
-	script := "'use strict';\n" + layoutScript + graphScript + paintScript + detailsScript + mainScript
+	script := "'use strict';\n"
+	for _, name := range scripts {
+		script += pageFile(name)
+	}
 	digest := sha256.Sum256([]byte(script))
-	_, err = fmt.Fprintf(w, pageMarkup, base64.StdEncoding.EncodeToString(digest[:]),
-		html.EscapeString(term.Printable(proofs[0].ID)), pageStyle, text, script)
+	_, err = fmt.Fprintf(w, pageFile("page.html"), base64.StdEncoding.EncodeToString(digest[:]),
+		html.EscapeString(term.Printable(proofs[0].ID)), pageFile("page.css"), text, script)
 	return err
 }

@@ -32,7 +32,7 @@ func caseTable(t *testing.T, p *proof.Proof) (rows []string) {
 				Arrows []struct {
 					Cases []struct {
 						Condition []int
-						Values    []int
+						Cells     []struct{ Value int }
 					}
 				}
 			}
@@ -42,8 +42,8 @@ func caseTable(t *testing.T, p *proof.Proof) (rows []string) {
 	require.NoError(t, json.Unmarshal([]byte(text), &data))
 	for _, c := range data.Proofs[0].Nodes[0].Arrows[0].Cases {
 		row := data.Texts[c.Condition[0]]
-		for _, value := range c.Values {
-			row += " | " + data.Texts[int(data.Values[value].(float64))]
+		for _, cell := range c.Cells {
+			row += " | " + data.Texts[int(data.Values[cell.Value].(float64))]
 		}
 		rows = append(rows, row)
 	}

@@ -3,7 +3,6 @@ package view
 import (
 	"strconv"
 
-	"github.com/kcfgtool/kcfgtool/internal/termdiff"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/term"
@@ -12,23 +11,27 @@ import (
 const (
 	// longestValue bounds the text of a term, which sharing can make exponential.
 	longestValue = 1 << 20
-	// longestToken is where the page cuts a token inside a larger term.
-	longestToken = 400
-	// mostOutcomes bounds the columns of the table of outcomes.
-	mostOutcomes = 100
+	// longToken is the length from which a token is held once, whatever terms it is in.
+	longToken = 400
+	// longestSpliced bounds the text of a term with its long tokens.
+	longestSpliced = 16 * longestValue
 	// mostRulesInOrder is the longest run of rules that is listed, and not tallied.
 	mostRulesInOrder = 100
 )
 
 // pageData is what the page's script draws.
 type pageData struct {
-	Texts []string `json:"texts"`
+	// Texts holds a string, or a list of the earlier texts that make it up.
+	Texts []any `json:"texts"`
 	// Values holds a textRef, or a list of pairs of a name and a valueRef.
 	Values  []any       `json:"values"`
 	Proofs  []pageProof `json:"proofs"`
 	Verdict *Verdict    `json:"verdict"`
+	Index   string      `json:"index,omitempty"`
 
 	*describer `json:"-"`
+	origins    *origins // set for the later of two proofs
+	withMarks  func(*term.Term) *term.Term
 	textRefs   map[string]textRef
 	termRefs   map[*term.Term]textRef
 	valueRefs  map[*term.Term]valueRef
@@ -40,8 +43,9 @@ type pageProof struct {
 	Status proof.Status `json:"status"`
 	Size   kcfg.Size    `json:"size"`
 	// Nodes are in the order of startingPoints.
-	Nodes    []pageNode   `json:"nodes"`
-	Outcomes pageOutcomes `json:"outcomes"`
+	Nodes       []pageNode   `json:"nodes"`
+	Outcomes    pageOutcomes `json:"outcomes"`
+	Exploration *explored    `json:"exploration,omitempty"`
 }
 
 type pageNode struct {
@@ -52,6 +56,9 @@ type pageNode struct {
 	Config      valueRef    `json:"config"`
 	Constraints []textRef   `json:"constraints,omitempty"`
 	Arrows      []pageArrow `json:"arrows,omitempty"`
+	Notes       []string    `json:"notes,omitempty"`
+	// Origins are the nodes of the earlier proof that this one stands for.
+	Origins []kcfg.NodeID `json:"origins,omitempty"`
 }
 
 type pageArrow struct {
@@ -65,45 +72,39 @@ type pageArrow struct {
 	Shared      []textRef    `json:"shared,omitempty"`
 	Subst       [][2]textRef `json:"subst,omitempty"`
 	Constraints []textRef    `json:"constraints,omitempty"`
-	Changes     []pageRow    `json:"changes,omitempty"`
+	Changes     []pageChange `json:"changes,omitempty"`
 	Added       []textRef    `json:"added,omitempty"`
 	Removed     []textRef    `json:"removed,omitempty"`
 }
 
 type pageCase struct {
-	Depth     int        `json:"depth"`
-	Rules     []textRef  `json:"rules,omitempty"`
-	Condition []textRef  `json:"condition,omitempty"`
-	Values    []valueRef `json:"values,omitempty"`
-	Rest      []textRef  `json:"rest,omitempty"`
+	Depth     int           `json:"depth"`
+	Rules     []textRef     `json:"rules,omitempty"`
+	Condition []textRef     `json:"condition,omitempty"`
+	Cells     []pageCell    `json:"cells,omitempty"`
+	Origins   []kcfg.NodeID `json:"origins,omitempty"`
+	Rest      []textRef     `json:"rest,omitempty"`
 }
 
-type pageRow struct {
+type pageChange struct {
 	Path   textRef    `json:"path"`
 	Values []valueRef `json:"values"`
 }
 
-// pageOutcomes compares the nodes at which paths end.
-type pageOutcomes struct {
-	Total int           `json:"total"`
-	Nodes []kcfg.NodeID `json:"nodes"`
-	Rows  []pageRow     `json:"rows"`
-}
-
-func newPageData(verdict *Verdict) *pageData {
-	return &pageData{
-		Verdict: verdict, textRefs: map[string]textRef{}, termRefs: map[*term.Term]textRef{}, valueRefs: map[*term.Term]valueRef{},
+func newPageData(verdict *Verdict, index string) *pageData {
+	d := &pageData{
+		Texts: []any{}, Verdict: verdict, Index: index,
+		textRefs: map[string]textRef{}, termRefs: map[*term.Term]textRef{}, valueRefs: map[*term.Term]valueRef{},
 	}
+	d.withMarks = term.BottomUp(d.markLongToken)
+	return d
 }
 
 func (d *pageData) add(p *proof.Proof, options Options) (err error) {
 	if d.describer, err = newDescriber(p, options); err != nil {
 		return err
 	}
-	d.printer.MaxLen = longestValue
-	if !d.Full {
-		d.printer.MaxToken = longestToken
-	}
+	d.printer.MaxLen, d.printer.MaxToken = longestValue, 0
 	ids := d.startingPoints()
 	states := make(map[kcfg.NodeID]term.CTerm, len(ids))
 	for _, id := range ids {
@@ -111,15 +112,30 @@ func (d *pageData) add(p *proof.Proof, options Options) (err error) {
 			return err
 		}
 	}
-	shown := pageProof{ID: term.Printable(p.ID), Status: p.ShownStatus(), Size: d.graph.Size(), Nodes: []pageNode{}, Outcomes: d.outcomes(states)}
+	d.State = func(id kcfg.NodeID) (term.CTerm, error) { return states[id], nil }
+	shown := pageProof{
+		ID: term.Printable(p.ID), Status: p.ShownStatus(), Size: d.graph.Size(),
+		Nodes: []pageNode{}, Outcomes: d.outcomes(states), Exploration: d.explored,
+	}
 	for _, id := range ids {
 		state := states[id]
 		node := pageNode{
 			ID: id, Marks: d.marks(id), Lines: d.refs(d.stateLines(state, nil)), Idle: d.isIdle(state),
-			Config: d.value(state.Config), Constraints: d.terms(state.Constraints),
+			Config: d.value(state.Config), Constraints: d.conjuncts(state.Constraints), Notes: printable(d.Notes[id]),
 		}
 		for i, a := range d.arrows(id) {
 			node.Arrows = append(node.Arrows, d.arrow(a, d.graph.Successor(id), i, state, states[a.Target]))
+		}
+		if edge, ok := d.graph.Successor(id).(*kcfg.Edge); ok && edge.IsMerged() {
+			if err := d.tabulateCases(&node.Arrows[0], id, edge); err != nil {
+				return err
+			}
+		}
+		if d.origins != nil {
+			node.Origins = d.origins.ofNode[id]
+			for i, ends := range d.origins.ofCase[id] {
+				node.Arrows[0].Cases[i].Origins = ends
+			}
 		}
 		shown.Nodes = append(shown.Nodes, node)
 	}
@@ -138,19 +154,15 @@ func (d *pageData) arrow(a arrow, successor kcfg.Successor, branch int, from, to
 		narrowing = s.CSubst
 	case *kcfg.Split:
 		narrowing = s.Branches[branch].CSubst
-	case *kcfg.Edge:
-		if s.IsMerged() {
-			d.tabulateCases(&shown, s, from, to)
-		}
 	}
 	subst := narrowing.Subst.Trim()
 	for _, name := range subst.Names() {
 		shown.Subst = append(shown.Subst, [2]textRef{d.ref(term.Printable(name)), d.term(subst[name])})
 	}
-	shown.Constraints = d.terms(narrowing.Constraints)
+	shown.Constraints = d.conjuncts(narrowing.Constraints)
 	if a.Kind != coverArrow {
-		shown.Changes = d.rows(from.Config, to.Config)
-		shown.Added, shown.Removed = d.terms(gained(from, to)), d.terms(gained(to, from))
+		shown.Changes = d.pageChanges(from.Config, to.Config)
+		shown.Added, shown.Removed = d.conjuncts(gained(from, to)), d.conjuncts(gained(to, from))
 	}
 	return shown
 }
@@ -173,36 +185,17 @@ func (d *pageData) rules(rules []string) []textRef {
 	return refs
 }
 
-func (d *pageData) outcomes(states map[kcfg.NodeID]term.CTerm) pageOutcomes {
-	outcomes := pageOutcomes{Nodes: []kcfg.NodeID{}}
-	var configs []*term.Term
-	for _, id := range d.graph.IDs() {
-		cover, isCovered := d.graph.Successor(id).(*kcfg.Cover)
-		standing := d.standings[id]
-		isEnd := isCovered && cover.Target == d.proof.Target || standing != proof.NotLeaf && standing != proof.LeafTarget
-		if !isEnd || d.sources[id] == nil && id != d.proof.Init || standing == proof.LeafVacuous || states[id].IsBottom() {
-			continue
+func (d *pageData) pageChanges(from, to *term.Term) []pageChange {
+	var changes []pageChange
+	for _, diff := range d.comparer.Compare(from, to) {
+		values := []valueRef{d.value(diff.Values[0]), d.value(diff.Values[1])}
+		before, isLeaf := d.leaf(values[0])
+		if after, alsoLeaf := d.leaf(values[1]); isLeaf && alsoLeaf && before == after {
+			for i, text := range d.comparer.Contrast(diff.Values[0], diff.Values[1]) {
+				values[i] = d.newValue(d.ref(text))
+			}
 		}
-		if outcomes.Total++; outcomes.Total <= mostOutcomes {
-			outcomes.Nodes, configs = append(outcomes.Nodes, id), append(configs, states[id].Config)
-		}
+		changes = append(changes, pageChange{d.ref(diff.Path.String()), values})
 	}
-	outcomes.Rows = d.rows(configs...)
-	return outcomes
-}
-
-func (d *pageData) rows(configs ...*term.Term) []pageRow {
-	rows := []pageRow{}
-	for _, diff := range d.comparer.Compare(configs...) {
-		row := pageRow{Path: d.ref(diff.Path.String())}
-		for _, t := range diff.Values {
-			row.Values = append(row.Values, d.value(t))
-		}
-		if len(configs) == 2 && d.lookAlike(row.Values[0], row.Values[1]) {
-			texts := termdiff.Excerpts(briefValue, d.comparer.Contrast(diff.Values[0], diff.Values[1])...)
-			row.Values = []valueRef{d.newValue(d.ref(texts[0])), d.newValue(d.ref(texts[1]))}
-		}
-		rows = append(rows, row)
-	}
-	return rows
+	return changes
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/kcfgtool/kcfgtool/internal/termdiff"
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -48,6 +49,9 @@ func Text(w io.Writer, p *proof.Proof, details Details, options Options) error {
 }
 
 func (d *describer) writeText(out *lineWriter, details Details) {
+	if d.explored != nil {
+		out.line(strings.Join(d.explored.lines(), "\n"))
+	}
 	d.writeTree(out)
 	for _, id := range details.Nodes {
 		state := readOr(out, d.state, id)
@@ -152,7 +156,11 @@ func (d *describer) node(id kcfg.NodeID) (shownNode, error) {
 	if err != nil {
 		return shownNode{}, err
 	}
-	return shownNode{id, d.marks(id), d.pickedCells(state), d.arrows(id)}, nil
+	node := shownNode{id, d.marks(id), d.pickedCells(state), d.arrows(id)}
+	if len(node.Arrows) == 1 {
+		err = d.tabulate(&node.Arrows[0], id)
+	}
+	return node, err
 }
 
 // JSON writes what Text does as one JSON object, with terms as K text.
@@ -162,7 +170,11 @@ func JSON(w io.Writer, p *proof.Proof, details Details, options Options) error {
 
 func (d *describer) writeJSON(out *lineWriter, details Details) {
 	p := d.proof
-	out.line(`{"id": `, jsonText(out, p.ID), `, "status": `, jsonText(out, p.ShownStatus()), `, "nodes": [`)
+	var explored string
+	if d.explored != nil {
+		explored = `, "exploration": ` + jsonText(out, d.explored)
+	}
+	out.line(`{"id": `, jsonText(out, p.ID), `, "status": `, jsonText(out, p.ShownStatus()), explored, `, "nodes": [`)
 	writeJSONItems(out, d.graph.IDs(), d.node)
 	out.line(`], "states": [`)
 	writeJSONItems(out, details.Nodes, d.state)

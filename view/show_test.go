@@ -83,8 +83,9 @@ func TestTreeShowsLoopsJoinsAndCases(t *testing.T) {
 ┃  ├─ 2
 ┃  │
 ┃  │  (4|1 steps)
-┃  │    4 steps if X <=Int 5
-┃  │    1 step if (not recorded)
+┃  │    steps  condition
+┃  │    4      X <=Int 5
+┃  │    1      (not recorded)
 ┃  ├─ 3
 ┃  │
 ┃  ┊  constraint: true

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -62,7 +63,7 @@ func (t *tree) chain(indent string, level int, id kcfg.NodeID, parent *term.CTer
 			t.branches(indent, level, arrows, state)
 			return
 		}
-		t.step(indent, arrows[0])
+		t.step(indent, id, arrows[0])
 		id, parent = arrows[0].Target, &state
 	}
 }
@@ -104,7 +105,7 @@ func (t *tree) node(indent string, level int, id kcfg.NodeID, parent *term.CTerm
 	return state, continues
 }
 
-func (t *tree) step(indent string, a arrow) {
+func (t *tree) step(indent string, source kcfg.NodeID, a arrow) {
 	t.out.line(indent, "│")
 	if a.Kind == coverArrow {
 		for _, line := range t.narrowingLines(a) {
@@ -117,8 +118,12 @@ func (t *tree) step(indent string, a arrow) {
 		return
 	}
 	t.out.line(indent, "│  (", a.steps(), ")")
-	for _, c := range a.Cases {
-		t.out.line(indent, "│    ", c.String())
+	if err := t.tabulate(&a, source); err != nil {
+		t.out.err = cmp.Or(t.out.err, err)
+		return
+	}
+	for _, line := range a.caseLines() {
+		t.out.line(indent, "│    ", line)
 	}
 }
 

@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
-	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -55,45 +52,16 @@ func writeListTable(w io.Writer, rows []gate.Row) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "STATUS\tNODES\tBRANCHES\tPENDING\tFAILING\tTIME\tPROOF")
 	for _, row := range rows {
-		status, id := listedStatus(row), term.Printable(row.ID)
+		status, id := row.Summary(), term.Printable(row.ID)
 		if row.Counts == nil {
 			fmt.Fprintf(table, "%s\t-\t-\t-\t-\t-\t%s\n", status, id)
 			continue
 		}
-		failing, elapsed := strconv.Itoa(row.Failing), "-"
+		failing := strconv.Itoa(row.Failing)
 		if row.Status == "" {
 			failing = "-"
 		}
-		if row.ExecutionTime > 0 {
-			elapsed = time.Duration(row.ExecutionTime * float64(time.Second)).Round(time.Second).String()
-		}
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%s\t%s\n", status, row.Nodes, row.Branches, row.Pending, failing, elapsed, id)
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%s\t%s\t%s\n", status, row.Nodes, row.Branches, row.Pending, failing, row.Elapsed(), id)
 	}
 	return table.Flush()
-}
-
-// listedStatus is pyk's status, and after it what that does not tell.
-func listedStatus(row gate.Row) string {
-	var status string
-	switch {
-	case row.Error != "":
-		status = "ERROR"
-	case row.Counts == nil:
-		status = "UNSAVED"
-	default:
-		status = cmp.Or(string(row.Status), "-")
-	}
-	var notes []string
-	for _, state := range row.States {
-		if row.Counts != nil && !slices.Contains([]gate.State{gate.Failed, gate.Pending, gate.Untargeted}, state) {
-			notes = append(notes, string(state))
-		}
-	}
-	if !row.Latest {
-		notes = append(notes, "old")
-	}
-	if notes == nil {
-		return status
-	}
-	return status + " (" + strings.Join(notes, ", ") + ")"
 }

@@ -45,6 +45,15 @@ type prover struct {
 
 // start selects proofs, and gets the definition and Z3 ready while they are read.
 func (f *proverFlags) start(path string, resolve func(path string) (*proof.Selection, error)) (*prover, error) {
+	pr, err := f.prepare(path, resolve)
+	if err == nil {
+		go pr.solver.Warm()
+	}
+	return pr, err
+}
+
+// prepare is start for a run that seldom needs Z3.
+func (f *proverFlags) prepare(path string, resolve func(path string) (*proof.Selection, error)) (*prover, error) {
 	if f.solver.Timeout <= 0 {
 		return nil, usageError(f.cmd, errors.New("--timeout must be positive"))
 	}
@@ -57,7 +66,6 @@ func (f *proverFlags) start(path string, resolve func(path string) (*proof.Selec
 		return nil, err
 	}
 	go f.loadDefinition(path) //nolint:errcheck // options returns the error
-	go pr.solver.Warm()
 	return pr, nil
 }
 

@@ -59,12 +59,15 @@ func forEachOutline(in *inputFlags, path string, options *view.Options, show fun
 	if err != nil {
 		return err
 	}
-	if options.Definition, err = in.loadDefinition(path); err != nil {
+	if _, err = in.loadDefinition(path); err != nil {
 		return err
 	}
 	ctx, code := in.cmd.Context(), exitOK
 	for _, path := range found.Paths {
 		outline, err := found.Open(path)
+		if err == nil {
+			options.Definition, err = in.loadDefinition(path)
+		}
 		if err == nil && (outline.Graph != nil || !found.IsFolder) {
 			options.State = func(id kcfg.NodeID) (term.CTerm, error) {
 				if err := ctx.Err(); err != nil {

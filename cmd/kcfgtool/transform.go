@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -35,7 +36,7 @@ func transforming(cmd *cobra.Command, apply transformation) *cobra.Command {
 			return err
 		}
 		prove := func(ctx context.Context, p *proof.Proof) (*transform.Result, error) {
-			options, err := pr.options(p.ID)
+			options, err := pr.options(cmp.Or(pr.PathOf(p.ID), pr.Path))
 			if err != nil {
 				return nil, err
 			}

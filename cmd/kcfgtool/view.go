@@ -11,7 +11,6 @@ import (
 
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/smt"
-	"github.com/kcfgtool/kcfgtool/term"
 	"github.com/kcfgtool/kcfgtool/verify"
 	"github.com/kcfgtool/kcfgtool/view"
 )
@@ -20,95 +19,104 @@ func newViewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "view PROOF [AFTER] -o PAGE.html",
 		Short: "Draw a proof, or two side by side, in one HTML page",
-		Long: `View writes one HTML page that needs no network.
+		Long: `View writes one HTML page that needs no network. For a folder of several proofs it
+writes an index, and a page for each.
 
 With two proofs it verifies them, and shows the verdict. The page is written
 whatever the verdict, and the exit code is the one that verify gives.`,
 		Example: `  kcfgtool view out/proofs --match test_transfer -o proof.html
-  kcfgtool view graph.json merged.json -o both.html`,
+  kcfgtool view graph.json merged.json -o both.html
+  kcfgtool view out/proofs -o site`,
 		Args: arguments(1, 2),
 	}
-	flags, options, out := addProverFlags(cmd), addViewFlags(cmd), addOutputFlags(cmd, "write the page to `FILE`")
+	flags, options := addProverFlags(cmd), addViewFlags(cmd)
+	out := addOutputFlags(cmd, "write the page to `FILE`; without .html, a folder's pages go into a directory of that name")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if out.path == "" {
 			return usageError(cmd, errors.New("name the page with -o"))
 		}
-		page := &drawnPage{options: *options}
+		v := &viewer{drawing: *options, out: out}
 		var err error
 		if len(args) == 1 {
-			err = page.drawOne(flags.inputFlags, args[0])
+			v.prover, err = flags.prepare(args[0], flags.resolve)
 		} else {
-			err = page.drawPair(flags, args[0], args[1])
-		}
-		if err == nil {
-			err = out.writeFile(page.html.Bytes(), page.inputs)
+			v.prover, err = flags.start(args[0], func(before string) (earlier *proof.Selection, err error) {
+				earlier, v.later, err = flags.resolvePairs(before, args[1])
+				return earlier, err
+			})
 		}
 		if err != nil {
 			return err
 		}
-		return pageReport{out.path, page.html.Len(), !out.dryRun, page.verification}.print(cmd, *flags.asJSON)
+		defer v.solver.Close()
+		if v.IsFolder && (len(v.All()) > 1 || len(v.Paths) == 0 || !isPageName(out.path)) {
+			return v.writeSite()
+		}
+		page := v.write(v.Paths[0], out.path, "")
+		if page.err != nil {
+			return page.err
+		}
+		return cmp.Or(page.print(cmd, *flags.asJSON), page.code().asError())
 	}
 	return cmd
 }
 
-type drawnPage struct {
-	options      view.Options
-	inputs       *proof.Inputs
-	html         bytes.Buffer
-	verification *verify.Result
+// viewer is one run of view.
+type viewer struct {
+	*prover
+	// later holds the partners of the selected proofs, if there are two arguments.
+	later   *proof.Selection
+	drawing view.Options
+	out     *outputFlags
 }
 
-func (page *drawnPage) drawOne(in *inputFlags, arg string) error {
-	found, err := in.resolveOne(arg)
-	if err != nil {
-		return err
+// write draws the proof at a path into a file. The page links to an index, unless that is "".
+func (v *viewer) write(path, file, index string) pageReport {
+	var html bytes.Buffer
+	r := pageReport{Output: file}
+	if r.Verification, r.err = v.draw(&html, path, index); r.err == nil {
+		r.err = (&outputFlags{file, v.out.force, v.out.dryRun}).writeFile(html.Bytes(), v.Inputs)
 	}
-	if page.options.Definition, err = in.loadDefinition(arg); err != nil {
-		return err
+	if r.err != nil {
+		r.Error = explain(r.err)
+	} else {
+		r.Bytes, r.Written = html.Len(), !v.out.dryRun
 	}
-	p, err := found.Load(found.Paths[0])
-	if err != nil {
-		return err
-	}
-	page.inputs = found.Inputs
-	return view.Page(&page.html, p, page.options)
+	return r
 }
 
-// drawPair finds a proof in a folder by its partner's name, as verify does.
-func (page *drawnPage) drawPair(flags *proverFlags, beforePath, afterPath string) error {
-	var later *proof.Selection
-	pr, err := flags.start(beforePath, func(before string) (earlier *proof.Selection, err error) {
-		if earlier, later, err = flags.resolvePairs(before, afterPath); err == nil {
-			_, err = flags.resolveOne(earlier.Path)
-		}
-		return earlier, err
-	})
-	if err != nil {
-		return err
+func (v *viewer) draw(html *bytes.Buffer, path, index string) (*verify.Result, error) {
+	var before, shown *proof.Proof
+	var err error
+	if v.later == nil {
+		shown, err = v.Load(path)
+	} else {
+		before, shown, err = loadPair(v.Selection, v.later, path)
 	}
-	defer pr.solver.Close()
-	page.inputs = pr.Inputs
-	before, after, err := loadPair(pr.Selection, later, pr.Paths[0])
 	if err != nil {
-		return err
+		return nil, err
 	}
-	verifying, err := pr.options(pr.Paths[0])
+	verifying, err := v.options(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	result, err := verify.Equivalent(pr.cmd.Context(), before, after, verifying)
+	options := v.drawing
+	options.Definition, options.Index = verifying.Definition, index
+	if before == nil {
+		return nil, view.Page(html, shown, options)
+	}
+	result, err := verify.Equivalent(v.cmd.Context(), before, shown, verifying)
 	if errors.Is(err, smt.ErrNotFound) { // the proofs can still be seen
 		result, err = &verify.Result{Findings: []verify.Finding{{Message: err.Error()}}}, nil
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	page.verification, page.options.Definition = result, verifying.Definition
 	verdict := view.Verdict{Word: result.Verdict.String(), Report: strings.Split(result.String(), "\n")}
 	if len(result.Lemmas) > 0 {
 		verdict.Report = append(verdict.Report, "lemmas assumed: "+strings.Join(result.Lemmas, ", "))
 	}
-	return view.ComparisonPage(&page.html, before, after, verdict, page.options)
+	return result, view.ComparisonPage(html, before, shown, verdict, options)
 }
 
 type pageReport struct {
@@ -116,21 +124,47 @@ type pageReport struct {
 	Bytes        int            `json:"bytes"`
 	Written      bool           `json:"written"`
 	Verification *verify.Result `json:"verification,omitempty"`
+	Error        string         `json:"error,omitempty"`
+	// Pages are those that an index links to.
+	Pages []pageReport `json:"pages,omitempty"`
+
+	err error
 }
 
-func (r pageReport) print(cmd *cobra.Command, asJSON bool) (err error) {
-	code, text := exitOK, "wrote"
-	if !r.Written {
-		text = "would write"
-	}
+func (r pageReport) code() exitCode {
+	code := exitCodeOf(r.err)
 	if r.Verification != nil {
-		code = map[smt.Verdict]exitCode{smt.Refuted: exitFault, smt.Undecided: exitUndecided}[r.Verification.Verdict]
-		text = r.Verification.String() + "\n" + text
+		code = code.worse(map[smt.Verdict]exitCode{smt.Refuted: exitFault, smt.Undecided: exitUndecided}[r.Verification.Verdict])
 	}
+	for _, page := range r.Pages {
+		code = code.worse(page.code())
+	}
+	return code
+}
+
+func (r pageReport) print(cmd *cobra.Command, asJSON bool) error {
 	if asJSON {
-		err = printJSON(cmd, r)
-	} else {
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s %s (%d bytes)\n", text, term.Printable(r.Output), r.Bytes)
+		return printJSON(cmd, r)
 	}
-	return cmp.Or(err, code.asError())
+	var lines []string
+	if r.Verification != nil {
+		lines = strings.Split(r.Verification.String(), "\n")
+	}
+	pages := 0
+	for _, page := range r.Pages {
+		if page.err == nil {
+			pages++
+		}
+		if page.Verification != nil && page.Verification.Verdict != smt.Proved {
+			lines = append(lines, fmt.Sprintf("%s: see %s", page.Verification.Verdict, page.Output))
+		}
+	}
+	verb, size := "wrote", fmt.Sprint(r.Bytes, " bytes")
+	if !r.Written {
+		verb = "would write"
+	}
+	if r.Pages != nil {
+		size = "the index of " + counted(pages, "page", "pages")
+	}
+	return printLines(cmd, append(lines, fmt.Sprintf("%s %s (%s)", verb, r.Output, size)))
 }

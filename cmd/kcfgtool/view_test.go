@@ -1,8 +1,10 @@
 package main
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,4 +43,28 @@ func TestViewOverwritesNothingUnasked(t *testing.T) {
 	assert.Equal(t, "mine", testenv.Read(t, page))
 	assert.Equal(t, exitOK, kcfgtool(t, "view", folder, "-o", page, "--force").code)
 	assert.Equal(t, exitBadInput, kcfgtool(t, "view", folder, "-o", filepath.Join(folder, "a", "proof.json"), "--force").code)
+}
+
+func TestAFolderGetsAnIndex(t *testing.T) {
+	folder := folderOf(t, caseNamed(t, "merge_basic", "t%T.a(<b>):0"), unfinished(t, "t%T.a(<b>):1"), caseNamed(t, "merge_basic", "damaged"))
+	require.NoError(t, os.Mkdir(filepath.Join(folder, "begun:0"), 0o777))
+	testenv.Write(t, filepath.Join(folder, "damaged", "proof.json"), "{")
+	t.Chdir(t.TempDir())
+	for out, index := range map[string]string{"site": "site/index.html", "all #1.html": "all #1.html"} {
+		got := kcfgtool(t, "view", folder, "-o", out)
+		assert.Equal(t, exitBadInput, got.code)
+		assert.Equal(t, "wrote "+index+" (the index of 2 pages)\n", got.stdout)
+		page := testenv.Read(t, index)
+		assert.Regexp(t, `(?s)UNSAVED.*ERROR.*truncated.*PASSED \(old\).*t%T.a\(&lt;b&gt;\):0.*FAILED`, page)
+		links := regexp.MustCompile(`href="(.*?)"`).FindAllStringSubmatch(page, -1)
+		require.Len(t, links, 2)
+		for _, link := range links {
+			path, err := url.PathUnescape(link[1])
+			require.NoError(t, err)
+			assert.FileExists(t, filepath.Join(filepath.Dir(index), path))
+		}
+		assert.Contains(t, kcfgtool(t, "view", folder, "-o", out).stderr, "--force")
+	}
+	assert.Equal(t, exitOK, kcfgtool(t, "view", folder, folder, "--match", "T.a", "-o", "pairs").code)
+	assert.Contains(t, testenv.Read(t, "pairs/index.html"), ">proved<")
 }

@@ -81,8 +81,9 @@ func Excerpts(width int, texts ...string) []string {
 		for start > from && !utf8.RuneStart(first[start]) {
 			start--
 		}
+		width := width
 		if start > from {
-			shown += "…"
+			shown, width = shown+"…", max(width/2, 2*lead)
 		}
 		for len(group) > 0 {
 			end := min(start+width, len(group[0]))

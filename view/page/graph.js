@@ -1,7 +1,7 @@
 // Draws one proof. Arrows go on a canvas, and only the nodes in sight become
 // elements, so the size of the graph matters little.
 
-const ZOOM = {overview: 0.04, ids: 0.16, cards: 0.3, readable: 0.5, most: 2};
+const ZOOM = {overview: 0.04, ids: 0.16, cards: 0.3, readable: 0.7, most: 2};
 const MARGIN = 18;
 const COVERS_DRAWN = 6; // more covers into one node are only hinted at
 const ARROWS_CURVED = 600; // more arrows in sight are drawn as plain lines
@@ -9,16 +9,8 @@ const WIDE_ROW = 64; // a graph with a wider row starts with only its top unfold
 const WIDE_FAN = 16; // a node with more branches starts folded
 const TONES = ['failing', 'pending', 'vacuous', 'refuted', 'bounded', 'target', 'init'];
 
-// el makes an element. Its children are nodes or plain text, never markup.
-function el(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  for (const child of children.flat(Infinity)) if (child || child === 0) element.append(child);
-  return element;
-}
-
-function count(n, noun, plural = noun + 's') { return `${n.toLocaleString('en')} ${n === 1 ? noun : plural}`; }
-
 function toneOf(node) {
+  if (node.results.some(result => result.kind === 'finding')) return 'failing';
   if (node.incoming.some(arrow => arrow.kind === 'merged') && !node.marks.includes('failing')) return 'merged';
   const marked = TONES.find(mark => node.marks.includes(mark));
   if (marked || node.marks.includes('stuck')) return marked ?? 'failing';
@@ -39,7 +31,7 @@ class Graph {
 
   link() {
     this.byID = new Map(this.nodes.map(node => [node.id, node]));
-    for (const node of this.nodes) Object.assign(node, {graph: this, incoming: [], covers: 0, arrows: node.arrows ?? []});
+    for (const node of this.nodes) Object.assign(node, {graph: this, incoming: [], covers: 0, results: [], twins: [], arrows: node.arrows ?? []});
     for (const node of this.nodes) {
       for (const arrow of node.arrows) {
         Object.assign(arrow, {from: node, to: this.byID.get(arrow.target)});
@@ -47,6 +39,7 @@ class Graph {
         if (arrow.kind === 'cover') arrow.to.covers++;
       }
     }
+    this.results = resultsOf(this);
     this.roots = [];
     for (const node of this.nodes) {
       node.tone = toneOf(node);
@@ -62,18 +55,18 @@ class Graph {
       node.folded = node.row > 0 && node.arrows.length > (node.row > lastOpen ? 1 : WIDE_FAN);
     }
     this.rows = layOut(this.nodes, this.roots);
-    this.leastFirstZoom = tooWide ? ZOOM.ids : ZOOM.overview; // a mere top is no overview
   }
 
   toolbar() {
-    const {status, size, outcomes} = this.proof;
+    const {status, size, outcomes, exploration} = this.proof;
     const button = (text, title, onclick) => el('button', {title, onclick}, text);
     const facts = [count(size.nodes, 'node'), count(size.rules, 'edge'), count(size.branches, 'branch', 'branches')];
     return el('div', {className: 'toolbar'},
       this.role && el('b', {title: this.proof.id}, this.role),
       status && el('span', {className: 'pill ' + status.toLowerCase()}, status),
+      exploration && explorationButtons(this),
       el('span', {className: 'facts'}, facts.join(' · ')),
-      outcomes.total > 1 && Object.assign(button(count(outcomes.total, 'outcome'), 'Compare the ends of all paths', () => showOutcomes(this)), {className: 'outcomes'}),
+      outcomes.total > (exploration ? 0 : 1) && Object.assign(button(count(outcomes.total, 'outcome'), 'Compare the ends of all paths', () => showOutcomes(this)), {className: 'outcomes'}),
       el('span', {className: 'tools'},
         button('−', 'Zoom out', () => this.zoomBy(1 / 1.4)),
         button('+', 'Zoom in', () => this.zoomBy(1.4)),
@@ -105,18 +98,20 @@ class Graph {
       event.preventDefault();
       this.zoomBy(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)), this.pointOf(event));
     }, {passive: false});
-    stage.onkeydown = event => this.moveSelection(event);
+    stage.onkeydown = event => { if (event.key === ' ' && selected?.graph === this && selected.shown) this.toggle(selected); };
     new ResizeObserver(() => this.redraw()).observe(stage);
   }
 
-  moveSelection(event) {
+  moveSelection(key) {
     const node = selected?.graph === this && selected.shown ? selected : this.nodes[0];
     if (!node) return;
     const row = this.rows[node.row], place = row.indexOf(node);
-    const next = {ArrowUp: node.above, ArrowDown: node.arrows[0]?.to, ArrowLeft: row[place - 1], ArrowRight: row[place + 1]}[event.key];
-    if (next) select(next);
-    if (event.key === ' ' && event.target === this.stage) this.toggle(node);
-    if (next) event.preventDefault();
+    const onPath = arrows => arrows.find(arrow => lit.has(arrow));
+    const next = {
+      ArrowUp: onPath(node.incoming)?.from ?? node.above, ArrowDown: (onPath(node.arrows) ?? node.arrows[0])?.to,
+      ArrowLeft: row[place - 1], ArrowRight: row[place + 1],
+    }[key] ?? node;
+    choose(next, chosen && lit.has(next) ? chosen : undefined);
   }
 
   pointOf(event) {
@@ -153,18 +148,49 @@ class Graph {
   // fit shows the whole graph or, if that takes less than the least zoom, its top.
   fit(leastZoom) {
     const {middle, zoom} = this.extent(), whole = zoom >= leastZoom;
-    this.camera.zoom = whole ? zoom : 0.8;
+    this.camera.zoom = whole ? zoom : ZOOM.ids;
     this.camera.x = this.stage.clientWidth / 2 - (whole ? middle : this.nodes[0].x) * this.camera.zoom;
     this.camera.y = MARGIN;
     this.redraw();
   }
 
-  // reveal unfolds the way to a node, and brings it into sight.
-  reveal(node) {
-    if (!node.shown) {
-      for (let above = node.parent; above; above = above.parent) above.folded = false;
-      this.refold();
+  unfoldTo(nodes) {
+    const hidden = nodes.filter(node => !node.shown), opened = new Set();
+    for (const node of hidden) {
+      for (let above = node.parent; above && !opened.has(above); above = above.parent) {
+        above.folded = false;
+        opened.add(above);
+      }
     }
+    if (hidden.length) this.refold();
+  }
+
+  // bringIntoSight shows as many of the nodes as fit while their ids can be read.
+  bringIntoSight(nodes) {
+    this.unfoldTo(nodes);
+    const {camera, stage} = this;
+    const inSight = node => {
+      const x = node.x * camera.zoom + camera.x, y = node.y * this.rowZoom() + camera.y, reach = CARD.width / 2 * camera.zoom;
+      return x >= reach && x <= stage.clientWidth - reach && y >= 0 && y <= stage.clientHeight - CARD.height * this.rowZoom();
+    };
+    const centre = (x, y) => {
+      const lowest = stage.clientHeight - 2 * MARGIN - this.rows.length * PITCH.y * this.rowZoom(); // any lower leaves room unused
+      camera.x = stage.clientWidth / 2 - x * camera.zoom;
+      camera.y = Math.min(MARGIN, Math.max(lowest, stage.clientHeight / 2 - (y + CARD.height / 2) * this.rowZoom()));
+    };
+    if (!nodes.every(inSight)) {
+      const span = axis => nodes.reduce(([least, most], node) => [Math.min(least, node[axis]), Math.max(most, node[axis])], [Infinity, -Infinity]);
+      const [left, right] = span('x'), [top, bottom] = span('y');
+      camera.zoom = Math.max(ZOOM.ids, Math.min(camera.zoom, stage.clientWidth / (right - left + 2 * PITCH.x), stage.clientHeight / (bottom - top + 2 * PITCH.y)));
+      centre((left + right) / 2, (top + bottom) / 2);
+      if (!nodes.some(inSight)) centre(nodes[0].x, nodes[0].y);
+    }
+    this.redraw();
+  }
+
+  // reveal brings a node into sight, close enough to read.
+  reveal(node) {
+    this.unfoldTo([node]);
     const {camera, stage} = this, x = node.x * camera.zoom + camera.x, y = node.y * camera.zoom + camera.y;
     const reach = CARD.width / 2 * camera.zoom;
     if (camera.zoom < ZOOM.cards || x < reach || x > stage.clientWidth - reach || y < 0 || y > stage.clientHeight - CARD.height * camera.zoom) {
@@ -224,6 +250,7 @@ class Graph {
     }
     if (arrows.length > ARROWS_CURVED && zoom < ZOOM.cards) sketchArrows(pen, arrows, world, color('edge'));
     else for (const arrow of arrows) drawArrow(pen, arrow, world, color(arrow.kind));
+    for (const arrow of arrows) if (lit.has(arrow)) drawArrow(pen, arrow, world, color('lit'));
     if (zoom < ZOOM.cards) for (const node of inSight) drawBox(pen, node, world, color);
     this.placeCards(zoom < ZOOM.cards ? [] : inSight);
   }
@@ -235,6 +262,7 @@ class Graph {
       card.style.transform = `translate(${x + (node.x - CARD.width / 2) * zoom}px, ${y + node.y * zoom}px) scale(${zoom})`;
       card.classList.toggle('selected', node === selected);
       card.classList.toggle('matches', Boolean(node.matches));
+      card.classList.toggle('lit', lit.has(node));
       kept.set(node, card);
     }
     for (const [node, card] of this.cards) if (!kept.has(node)) card.remove();
@@ -243,9 +271,9 @@ class Graph {
 
   card(node) {
     const label = (arrow, place) => arrow?.label &&
-      el('div', {className: `label ${place} ${arrow.kind}`, title: texts(arrow.label).join('\n')}, el('span', {}, texts(arrow.label).join(', ')));
+      el('div', {className: `label ${place} ${arrow.kind}`, title: texts(arrow.label).join('\n')}, el('span', {}, texts(arrow.label).join(' #And ')));
     const lines = cardLines(node), out = openArrows(node);
-    const marks = node.marks.filter(mark => mark !== 'leaf' && mark !== 'root');
+    const marks = node.results.length ? node.results.map(result => result.name) : node.marks.filter(mark => mark !== 'leaf' && mark !== 'root');
     const card = el('div', {className: 'card ' + node.tone, onclick: () => select(node)},
       label(node.incoming.find(arrow => arrow.from === node.above && arrow.from.arrows.length > 1), 'before'),
       el('div', {className: 'head'}, el('b', {}, node.id), el('span', {}, [...(node.tone === 'merged' ? ['merged'] : []), ...marks].join(' · '))),

@@ -1,7 +1,6 @@
 // Places nodes in rows, so that only the arrows that close a loop point upwards.
 // Nothing here recurses: a proof may be one chain of thousands of nodes.
 
-const data = JSON.parse(document.getElementById('data').textContent);
 const CARD_LINES = data.proofs.some(proof => proof.nodes.some(node => node.lines?.length > 2)) ? 3 : 2;
 const CARD = {width: 216, height: 30 + 16 * CARD_LINES};
 const PITCH = {x: 236, y: CARD.height + 60};

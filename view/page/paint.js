@@ -7,16 +7,22 @@ function crosses({from, to}, sight) {
 
 // drawBox stands in for a card that would be too small to read.
 function drawBox(pen, node, world, color) {
-  const least = node === selected || node.matches ? 5 : 1.5, x = world.e + node.x * world.a, y = world.f + node.y * world.d;
+  const least = node === selected || node.matches || lit.has(node) ? 5 : 1.5, x = world.e + node.x * world.a, y = world.f + node.y * world.d;
   const width = Math.max(CARD.width * world.a, least), height = Math.max(CARD.height * world.d, least);
-  pen.fillStyle = color(node.matches ? 'match' : node.tone);
-  pen.fillRect(x - width / 2, y, width, height);
+  const hasID = width >= 22 && height >= 8, box = [x - width / 2, y, width, height];
+  const tone = color(node.matches ? 'match' : lit.has(node) && node.tone !== 'failing' ? 'lit' : node.tone);
+  pen.fillStyle = color('paper');
+  pen.fillRect(...box);
+  // Under an id the colour is a tint, so that ink can be read on it in light and dark.
+  Object.assign(pen, {fillStyle: tone, globalAlpha: hasID ? 0.3 : 1}).fillRect(...box);
+  Object.assign(pen, {strokeStyle: tone, globalAlpha: 1, lineWidth: lit.has(node) ? 2.5 : 1}).setLineDash([]);
+  if (hasID) pen.strokeRect(...box);
   if (node === selected) {
     Object.assign(pen, {strokeStyle: color('ink'), lineWidth: 1.5}).setLineDash([]);
     pen.strokeRect(x - width / 2 - 2, y - 2, width + 4, height + 4);
   }
-  if (width < 22 || height < 8) return;
-  Object.assign(pen, {fillStyle: color('paper'), font: `bold ${Math.min(height, 12)}px sans-serif`, textAlign: 'center', textBaseline: 'middle'});
+  if (!hasID) return;
+  Object.assign(pen, {fillStyle: color('ink'), font: `bold ${Math.min(height, 12)}px sans-serif`, textAlign: 'center', textBaseline: 'middle'});
   pen.fillText(node.id + (node.folded ? ' +' : ''), x, y + height / 2 + 1, width);
 }
 
@@ -31,7 +37,7 @@ function sketchArrows(pen, arrows, {a: zoom, d: rowZoom, e: left, f: top}, color
 }
 
 function drawArrow(pen, arrow, world, color) {
-  const {from, to, kind} = arrow, near = from === selected || to === selected, zoom = world.a;
+  const {from, to, kind} = arrow, near = from === selected || to === selected || lit.has(arrow), zoom = world.a;
   const start = from.y + CARD.height, gap = PITCH.y - CARD.height, line = new Path2D(), head = new Path2D();
   let tip = {x: to.x, y: to.y, dx: 0, dy: 1};
   if (isHint(arrow) && from !== selected) {
@@ -57,7 +63,7 @@ function drawArrow(pen, arrow, world, color) {
 
   pen.strokeStyle = pen.fillStyle = color;
   pen.globalAlpha = near || to.above === from ? 1 : 0.55;
-  pen.lineWidth = Math.max(((kind === 'merged' ? 3.5 : 1.4) + (near ? 1 : 0)) * zoom, 0.8);
+  pen.lineWidth = Math.max(((kind === 'merged' ? 3.5 : 1.4) + (near ? 1 : 0)) * zoom, lit.has(arrow) ? 3 : 0.8);
   pen.setLineDash(kind === 'cover' && zoom >= ZOOM.cards && Math.hypot(to.x - from.x, to.y - from.y) < 2e4 ? [4, 3] : []);
   pen.stroke(transformed(line, world));
   if (zoom >= ZOOM.cards) pen.fill(transformed(head, world));
