@@ -3,18 +3,11 @@ package summary
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
+	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
 )
-
-var boolConnectives = map[string]struct {
-	label string
-	arity int
-}{
-	"#Not": {"notBool_", 1}, "#And": {"_andBool_", 2}, "#Or": {"_orBool_", 2}, "#Implies": {"_impliesBool_", 2},
-}
 
 // sideCondition returns a state's constraints as conjuncts of sort Bool. A #Ceil gives
 // the conditions that it is known to need; [builder.checkDefined] sees that they suffice.
@@ -53,60 +46,38 @@ func (b *builder) sideCondition(id kcfg.NodeID, state term.CTerm) ([]*term.Term,
 // asBool returns the term of sort Bool that says what a predicate says, or nil.
 func (b *builder) asBool(pred *term.Term) *term.Term {
 	condition, done := b.conditions[pred]
-	if done {
-		return condition
-	}
-	switch connective, ok := boolConnectives[pred.Name()]; {
-	case pred.IsTop():
-		condition = term.True
-	case pred.IsBottom():
-		condition = term.False
-	case pred.Is("#Equals", 2):
-		condition = b.equality(pred.Args()[0], pred.Args()[1])
-	case ok && pred.Is(pred.Name(), connective.arity):
-		if operands := term.Each(pred.Args(), b.asBool); !slices.Contains(operands, nil) {
-			condition = connect(connective.label, operands)
+	if !done {
+		if condition = term.AsBool(b.atOperandSorts(pred)); condition != nil && hasPredicate(condition) {
+			condition = nil
 		}
+		b.conditions[pred] = condition
 	}
-	b.conditions[pred] = condition
 	return condition
 }
 
-func connect(label string, operands []*term.Term) *term.Term {
-	if i := slices.Index(operands, term.True); label == "_andBool_" && i >= 0 {
-		return operands[1-i]
+// atOperandSorts has an #Equals at Int only if both sides are, which ==Int needs.
+func (b *builder) atOperandSorts(pred *term.Term) *term.Term {
+	if isConnective(pred) {
+		return pred.Map(b.atOperandSorts)
 	}
-	return term.Apply(label, operands...)
+	if !pred.Is("#Equals", 2) {
+		return pred
+	}
+	sort, left, right := term.SortK, pred.Args()[0], pred.Args()[1]
+	if b.definition.SortOf(left) == term.SortInt && b.definition.SortOf(right) == term.SortInt {
+		sort = term.SortInt
+	}
+	return term.ApplyAt("#Equals", []term.Sort{sort, term.SortTop}, left, right)
 }
 
-func (b *builder) equality(left, right *term.Term) *term.Term {
-	if hasPredicate(left, right) {
-		return nil
-	}
-	if right == term.True || right == term.False {
-		left, right = right, left
-	}
-	switch left {
-	case term.True:
-		return right
-	case term.False:
-		return term.Apply("notBool_", right)
-	}
-	isInt := func(t *term.Term) bool { return b.definition.SortOf(t) == term.SortInt }
-	mayBeInt := func(t *term.Term) bool { return isInt(t) || t.Kind() == term.KApply && b.definition.SortOf(t) == "" }
-	if isInt(left) && mayBeInt(right) || isInt(right) && mayBeInt(left) {
-		return term.Apply("_==Int_", left, right)
-	}
-	return term.Apply("_==K_", left, right)
+func isConnective(t *term.Term) bool {
+	return t.Is("#Not", 1) || t.Is("#And", 2) || t.Is("#Or", 2) || t.Is("#Implies", 2)
 }
 
-func hasPredicate(terms ...*term.Term) bool {
-	found := false
+func hasPredicate(t *term.Term) (found bool) {
 	term.Walk(func(t *term.Term) bool {
-		_, isConnective := boolConnectives[t.Name()]
-		found = found || t.Kind() == term.KApply && isConnective ||
-			t.IsTop() || t.IsBottom() || t.IsQuantifier() || t.Is("#Equals", 2) || t.Is("#Ceil", 1)
+		found = found || smt.IsLogical(t)
 		return !found
-	}, terms...)
+	}, t)
 	return found
 }

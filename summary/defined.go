@@ -21,7 +21,7 @@ func (b *builder) checkDefined(from, to term.CTerm, requires, ensures []*term.Te
 	right := term.CTerm{Config: to.Config, Constraints: append(slices.Clip(left.Constraints), term.Ceil(from.Config))}
 	var connectives []*term.Term
 	for _, c := range after {
-		if _, ok := boolConnectives[c.Name()]; ok {
+		if isConnective(c) {
 			connectives = append(connectives, b.asBool(c))
 		}
 	}

@@ -25,7 +25,7 @@ func newBuilder(prover *smt.Prover) *builder {
 }
 
 func (b *builder) rule(source, target *kcfg.Node) (Rule, error) {
-	from, to, err := b.oneSortEach(source.CTerm, target.CTerm)
+	from, to, err := b.oneSortEach(source.CTerm, kcfg.Resolve(source.CTerm, target.CTerm))
 	if err != nil {
 		return Rule{}, err
 	}
