@@ -123,6 +123,7 @@ func (jsonSignature) SortOf(t *term.Term) term.Sort { return t.Sort() }
 func (jsonSignature) ArgSort(string, int) term.Sort { return "" }
 func (jsonSignature) Join(_, _ term.Sort) term.Sort { return "" }
 func (jsonSignature) IsConstructor(string) bool     { return false }
+func (jsonSignature) IsTotal(string) bool           { return false }
 func (jsonSignature) Collection(label string) (term.Collection, bool) {
 	return term.StandardCollection(label)
 }
