@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/kcfgtool/kcfgtool/explore/internal/english"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
@@ -36,8 +37,8 @@ func (o Outcome) identity() outcomeIdentity {
 	for _, step := range o.Stuck {
 		tasks = append(tasks, step.Task)
 	}
-	slices.SortFunc(tasks, Task.compare)
-	return outcomeIdentity{o.canonical.cell(), join(tasks)}
+	slices.SortFunc(tasks, Task.Compare)
+	return outcomeIdentity{objectsCell(o.canonical), english.List(tasks)}
 }
 
 func (o Outcome) deadEnds(inspect func(Objects) []Finding) (found []Finding) {
@@ -56,7 +57,7 @@ func (o Outcome) deadEnds(inspect func(Objects) []Finding) (found []Finding) {
 		found = append(found, f)
 	}
 	for i := range found {
-		found[i].Objects, found[i].path, found[i].outcome = o.Objects, o.path, &o
+		found[i].Objects, found[i].outcome = o.Objects, &o
 	}
 	return found
 }

@@ -32,7 +32,7 @@ func Example() {
 	}
 	fmt.Print(result)
 	// Output:
-	// 2 outcomes, 0 findings; the search is complete (5 states)
+	// 2 outcomes, 0 findings; the search is complete (26 states)
 	//
 	// fields that depend on the order:
 	//   Job backup Machine
@@ -55,6 +55,6 @@ func Example() {
 	//
 	// assumptions:
 	//   reconciles are deterministic and have no private memory
-	//   reconciles are atomic and reads are fresh
-	//   time passes only at rest, at most 8 times
+	//   a schedule has at most 1 delay: a cache lags for up to 5 writing steps, other steps run between two calls, lists are reversed or rotated, a second passes, or a timer fires early
+	//   otherwise reconciles are atomic, reads are fresh, and time passes only when no reconciler has work
 }

@@ -2,9 +2,9 @@ package explore_test
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -48,7 +48,7 @@ func TestDivergence(t *testing.T) {
 	assert.Len(t, result.Findings[0].Cycle, 2)
 }
 
-func TestWritesBeforeAnErrorStayAndOnlyATerminalErrorIsDropped(t *testing.T) {
+func TestWritesBeforeAnErrorStay(t *testing.T) {
 	failing := func(err error) System {
 		return system(retrying("r", func(tx *Tx) (Requeue, error) {
 			put(tx, "x", 1)
@@ -60,7 +60,54 @@ func TestWritesBeforeAnErrorStayAndOnlyATerminalErrorIsDropped(t *testing.T) {
 	assert.Equal(t, "r fails for ever: no quota", result.Findings[0].Message)
 	assert.Equal(t, []int{1}, ends(result, "x"))
 
-	assert.Empty(t, search(t, failing(Terminal(errors.New("no quota"))), Options{}).Problems())
+	result = search(t, failing(Terminal(errors.New("no quota"))), Options{})
+	require.Equal(t, []Problem{GaveUp}, result.Problems())
+	assert.Equal(t, "r is not retried: no quota", result.Findings[0].Message)
+}
+
+func TestATerminalErrorIsNoFindingIfTheKeyRunsAgain(t *testing.T) {
+	needs := func(watched ...string) System {
+		return system(loop("provider", func(tx *Tx) { put(tx, "x", 1) }), retrying("r", func(tx *Tx) (Requeue, error) {
+			return Requeue{}, map[int]error{0: Terminal(errors.New("no x"))}[get(tx, "x")]
+		}, watched...))
+	}
+	assert.Empty(t, search(t, needs("x"), Options{}).Problems())
+	assert.Equal(t, []Problem{OrderSensitive, GaveUp}, search(t, needs(), Options{}).Problems())
+}
+
+func TestWritesThatCancelOutAreALivelockOnlyIfTheyWakeTheirAuthor(t *testing.T) {
+	flip := func(tx *Tx) {
+		put(tx, "x", 2)
+		put(tx, "x", 1)
+	}
+	assert.Empty(t, search(t, system(loop("r", flip)), Options{}).Problems())
+	result := search(t, system(loop("r", flip, "x")), Options{})
+	require.Equal(t, []Problem{Livelock}, result.Problems())
+	assert.Equal(t, []string{"r"}, result.Findings[0].Cycle.Names())
+}
+
+func TestInvariantsHoldAfterEveryWrite(t *testing.T) {
+	replace := func(tx *Tx) {
+		put(tx, "old", 0)
+		put(tx, "new", 1)
+	}
+	sys := system(loop("r", replace))
+	sys.Objects = Objects{key("old"): Encode(1)}
+	sys.Invariants = []Invariant{{Name: "one", Check: func(tx *Tx) error {
+		return map[int]error{0: errors.New("none")}[len(tx.List(Selector{}))]
+	}}}
+	assert.Equal(t, []Problem{Violation}, search(t, sys, Options{}).Problems())
+
+	sys.Reconcilers[0] = loop("r", func(tx *Tx) { tx.Atomically(replace) })
+	assert.Empty(t, search(t, sys, Options{}).Problems())
+
+	sys.Invariants = []Invariant{{Name: "keep", CheckWrite: func(by Task, c Change) error {
+		if c.New == nil {
+			return fmt.Errorf("%s deletes %s", by, c.Key)
+		}
+		return nil
+	}}}
+	assert.Equal(t, "keep: r deletes Int old", search(t, sys, Options{}).Findings[0].Message)
 }
 
 func TestPanics(t *testing.T) {
@@ -98,69 +145,6 @@ func TestViolationLeavesOutUnrelatedSteps(t *testing.T) {
 
 	sys.Invariants[0].Final = true
 	assert.Empty(t, search(t, sys, Options{}).Findings)
-}
-
-func expiring(poll time.Duration) System {
-	sys := system(retrying("ttl", func(tx *Tx) (Requeue, error) {
-		if tx.Now() < time.Hour {
-			return Requeue{After: poll}, nil
-		}
-		put(tx, "x", 0)
-		return Requeue{}, nil
-	}))
-	sys.Objects = Objects{key("x"): Encode(1)}
-	return sys
-}
-
-func TestTimePassesAtRest(t *testing.T) {
-	result := search(t, expiring(time.Hour), Options{})
-	assert.Empty(t, result.Problems())
-	assert.Equal(t, []int{0}, ends(result, "x"))
-	assert.Equal(t, []string{"time passes: 1h0m0s", "ttl"}, result.Outcomes[0].Schedule.Names())
-}
-
-func TestTooLittleTimeIsIncomplete(t *testing.T) {
-	result := search(t, expiring(time.Minute), Options{})
-	assert.Equal(t, []string{"ttl would write again if more time passed (Options.TimeAdvances lets the clock advance 8 times)"}, result.Cuts)
-	assert.Equal(t, []Task{{Reconciler: "ttl"}}, result.Outcomes[0].Polling)
-
-	result = search(t, expiring(time.Minute), Options{TimeAdvances: 60})
-	assert.True(t, result.Complete)
-	assert.Equal(t, []int{0}, ends(result, "x"))
-}
-
-func TestAnIdlePollerConverges(t *testing.T) {
-	result := search(t, system(retrying("poll", func(tx *Tx) (Requeue, error) { return Requeue{After: time.Minute}, nil })), Options{})
-	assert.Empty(t, result.Problems())
-	assert.Empty(t, result.Outcomes[0].Schedule)
-}
-
-func TestStampingTheTimeIsFound(t *testing.T) {
-	result := search(t, system(loop("stamp", func(tx *Tx) { put(tx, "x", 1+int(tx.Now()/time.Second)) }, "x")), Options{})
-	assert.Equal(t, []Problem{AlwaysWrites}, result.Problems())
-}
-
-func TestAStampHidesNoTimer(t *testing.T) {
-	heartbeat := func(expiry time.Duration) System {
-		return system(retrying("beat", func(tx *Tx) (Requeue, error) {
-			put(tx, "seen", 1+int(tx.Now()/time.Second))
-			if tx.Now() >= expiry {
-				put(tx, "expired", 1)
-			}
-			return Requeue{After: time.Minute}, nil
-		}))
-	}
-	assert.Equal(t, []Problem{AlwaysWrites}, search(t, heartbeat(time.Minute), Options{}).Problems())
-	assert.Equal(t, []Problem{AlwaysWrites, Incomplete}, search(t, heartbeat(time.Hour), Options{}).Problems())
-}
-
-func TestARetryThatWaitsForTheClockIsIncomplete(t *testing.T) {
-	result := search(t, system(retrying("wait", func(tx *Tx) (Requeue, error) {
-		put(tx, "late", int(min(tx.Now()/time.Hour, 1)))
-		return Requeue{Again: true}, nil
-	})), Options{})
-	require.Len(t, result.Cuts, 1)
-	assert.Contains(t, result.Cuts[0], "only RequeueAfter moves the clock")
 }
 
 func TestOnlyConcurrentReconcilersOverlapWithThemselves(t *testing.T) {

@@ -30,6 +30,7 @@ func TestLimitsKeepWhatWasFound(t *testing.T) {
 	} {
 		t.Run(cause, func(t *testing.T) {
 			own := t.Context()
+			opts.Delays = -1
 			if opts.Progress != nil {
 				own = ctx
 			}
@@ -43,6 +44,12 @@ func TestLimitsKeepWhatWasFound(t *testing.T) {
 			assert.NoError(t, err)
 		})
 	}
+}
+
+func TestTheLimitOnReconciles(t *testing.T) {
+	result := search(t, tally(30), Options{MaxReconciles: 100})
+	assert.Equal(t, []string{"the limit on reconciles was reached"}, result.Cuts)
+	assert.Less(t, result.Stats.Reconciles, 400)
 }
 
 func TestTheStateLimitIsExact(t *testing.T) {
@@ -161,7 +168,7 @@ func TestASystemThatGrowsForEverIsStopped(t *testing.T) {
 		}
 		return nil
 	}}}
-	result := search(t, sys, Options{})
+	result := search(t, sys, Options{MaxNovelWrites: 50})
 	require.Equal(t, []Problem{Divergence, Violation, Incomplete}, result.Problems())
 	assert.Equal(t, "spawn has written something new 50 times in one schedule", result.Findings[0].Message)
 	assert.Len(t, result.Findings[1].Schedule, 2)
@@ -170,7 +177,7 @@ func TestASystemThatGrowsForEverIsStopped(t *testing.T) {
 	_, err := result.Graph()
 	require.NoError(t, err)
 
-	assert.Equal(t, []Problem{Violation}, search(t, sys, Options{MaxNovelWrites: 100}).Problems())
+	assert.Equal(t, []Problem{Violation}, search(t, sys, Options{}).Problems())
 }
 
 func TestObjectsThatEachCreateAnotherAreStopped(t *testing.T) {

@@ -26,9 +26,8 @@ func TestExactMechanismsCountAndSwitchOff(t *testing.T) {
 	}
 	all := search(t, sys, Options{})
 	for mechanism, costsMore := range map[Mechanism]func(off *Result) bool{
-		KnownConvergence: func(off *Result) bool { return off.String() == all.String() }, // it saves only time
-		NoOpCache:        func(off *Result) bool { return off.Stats.Reconciles > all.Stats.Reconciles },
-		SuccessorMemo:    func(off *Result) bool { return off.Stats.Reconciles > all.Stats.Reconciles },
+		NoOpCache:     func(off *Result) bool { return off.Stats.Reconciles > all.Stats.Reconciles },
+		SuccessorMemo: func(off *Result) bool { return off.Stats.Reconciles > all.Stats.Reconciles },
 		StableReconcilers: func(off *Result) bool {
 			return off.Stats.Rechecks == all.Stats.Rechecks+all.Stats.Saved[StableReconcilers]
 		},
@@ -45,6 +44,12 @@ func TestExactMechanismsCountAndSwitchOff(t *testing.T) {
 			assert.True(t, off.Complete)
 		})
 	}
+}
+
+func TestKnownConvergenceIsSubsumed(t *testing.T) {
+	on, off := search(t, race(4), Options{}), search(t, race(4), Options{Disable: KnownConvergence})
+	assert.Zero(t, on.Stats.Saved[KnownConvergence])
+	assert.Equal(t, on.String(), off.String())
 }
 
 // lateOutlier has a second outcome only if its last reconciler runs first.

@@ -35,7 +35,7 @@ type Options struct {
 	// times in a row. It can miss outcomes.
 	BreakAfter int
 
-	// MaxTime and MaxStates end the search early. Zero means no limit.
+	// MaxTime, and MaxStates in one pass, end the search early. Zero means no limit.
 	MaxTime   time.Duration
 	MaxStates int
 	// MaxReconciles ends the search when it has run this many reconciles. Zero means no limit.
@@ -46,10 +46,11 @@ type Options struct {
 	// MaxNovelWrites ends the search, with a Divergence, when one reconcile has
 	// written something new this many times in a schedule without time passing,
 	// or as many objects have each led to the creation of the next. It stops
-	// systems that grow for ever. The default is 50.
+	// systems that grow for ever. The default is 500.
 	MaxNovelWrites int
-	// TimeAdvances is how often the clock may move in one schedule. The default
-	// is 8, and a negative number means never.
+	// TimeAdvances is how often the clock may move to a timer or retry that has an
+	// effect, in one schedule. The default is 20, or no limit with a Horizon. A
+	// negative number means never.
 	TimeAdvances int
 
 	// Workers is the number of goroutines. The default is GOMAXPROCS. The result does not depend on it.
@@ -85,7 +86,7 @@ const (
 	DuplicateStates Mechanism = 1 << iota
 	// Lineages counts the pending choices of those states, which were not branched on again. It is always on.
 	Lineages
-	// KnownConvergence counts how often the outcome of a finished strongly connected component was reused.
+	// KnownConvergence is subsumed by DuplicateStates, which already visits no state twice. It counts nothing.
 	KnownConvergence
 	// NoOpCache counts reconciles that were known to write nothing without being run.
 	NoOpCache
@@ -131,15 +132,11 @@ func (m Mechanism) MarshalText() ([]byte, error) { return []byte(m.String()), ni
 
 func (o *Options) uses(m Mechanism) bool { return o.Disable&m == 0 }
 
-func (o *Options) heuristic() bool {
-	return o.AgreeingOrderings > 0 || o.MaxOrderings > 0 || o.BreakAfter > 0
-}
-
 func (o *Options) validate() error {
 	if fixed := o.Disable &^ (NoPruning | memoMechanisms); fixed != 0 {
 		return fmt.Errorf("Options.Disable cannot switch off: %s", fixed)
 	}
-	if min(o.AgreeingOrderings, o.MaxOrderings, o.BreakAfter, o.MaxStates, o.MaxNovelWrites, o.Workers) < 0 || o.MaxTime < 0 || o.MaxMemory < 0 {
+	if min(o.AgreeingOrderings, o.MaxOrderings, o.BreakAfter, o.MaxStates, o.MaxReconciles, o.MaxNovelWrites, o.Workers) < 0 || o.MaxTime < 0 || o.Horizon < 0 || o.MaxMemory < 0 {
 		return errors.New("a limit in Options is negative")
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/kcfgtool/kcfgtool/explore/internal/english"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
@@ -23,7 +24,7 @@ const (
 // schedules and differences, and the assumptions.
 func (r *Result) String() string {
 	var p printer
-	p.line(0, "%s, %s; %s", count(len(r.Outcomes), "outcome"), count(len(r.Findings), "finding"), r.extent())
+	p.line(0, "%s, %s; %s", english.Count(len(r.Outcomes), "outcome"), english.Count(len(r.Findings), "finding"), r.extent())
 	for _, why := range r.Sampled {
 		p.line(1, "not searched in full: %s", why)
 	}
@@ -45,7 +46,7 @@ func (r *Result) String() string {
 }
 
 func (r *Result) extent() string {
-	states, runs := count(r.Stats.States, "state"), count(r.Stats.Runs, "run")
+	states, runs := english.Count(r.Stats.States, "state"), english.Count(r.Stats.Runs, "run")
 	switch {
 	case r.Complete:
 		return "the search is complete (" + states + ")"
@@ -103,7 +104,7 @@ func (p *printer) findings(findings []Finding) {
 	shown, hidden, seen := map[Problem]int{}, map[Problem]int{}, map[string]bool{}
 	for i, f := range findings {
 		// One invariant or reconcile often fails in many ways, of which the first is the shortest.
-		if source := string(f.Problem) + join(f.Tasks); !seen[source] && shown[f.Problem] < shownFindings {
+		if source := string(f.Problem) + english.List(f.Tasks); !seen[source] && shown[f.Problem] < shownFindings {
 			seen[source] = true
 			shown[f.Problem]++
 			p.finding(f)
@@ -121,7 +122,7 @@ func (p *printer) finding(f Finding) {
 	skipped := 0
 	if f.Problem == Divergence && len(f.Cycle) == 0 && len(f.Schedule) > shownGrowth {
 		skipped = len(f.Schedule) - shownGrowth
-		p.line(1, "after %s:", count(skipped, "step"))
+		p.line(1, "after %s:", english.Count(skipped, "step"))
 	}
 	p.steps(1, skipped+1, f.Schedule[skipped:])
 	if len(f.Cycle) > 0 {
@@ -196,11 +197,4 @@ func show(value *term.Term) string {
 		return string(runes[:shownRunes]) + "..."
 	}
 	return string(runes)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

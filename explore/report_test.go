@@ -31,8 +31,8 @@ func TestChangesNameTheirFields(t *testing.T) {
 		`a.b 1 -> 2`:                          {object{"a": object{"b": 1, "c": 1}}, object{"a": object{"b": 2, "c": 1}}},
 		`a 1 -> (absent), b (absent) -> true`: {object{"a": 1}, object{"b": true}},
 		`a (absent) -> 1`:                     {object{}, object{"a": 1}},
-		`l[1].x "p" -> "q"`:                   {object{"l": []any{1, object{"x": "p"}}}, object{"l": []any{1, object{"x": "q"}}}},
-		`l[1:] [] -> [2]`:                     {object{"l": []any{1}}, object{"l": []any{1, 2}}},
+		`l[1].x "p" -> "q"`:                   {object{"l": []any{object{}, object{"x": "p"}}}, object{"l": []any{object{}, object{"x": "q"}}}},
+		`l [1] -> [1,2]`:                      {object{"l": []any{1}}, object{"l": []any{1, 2}}},
 		`a {"b":1} -> [1]`:                    {object{"a": object{"b": 1}}, object{"a": []any{1}}},
 		`a null -> {}`:                        {object{"a": nil}, object{"a": object{}}},
 	} {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kcfgtool/kcfgtool/explore/internal/model"
+	"github.com/kcfgtool/kcfgtool/explore/internal/search"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
@@ -27,21 +29,22 @@ type Result struct {
 	Idempotent []string
 	Stats      Stats
 
-	start Objects
-	pass  *pass
+	// A result has either the start of its sampled runs, or its search.
+	start    Objects
+	searched *searched
 }
 
-// An Outcome is a state that no pending reconcile changes.
+// An Outcome is a state that neither a pending reconcile nor time changes.
 type Outcome struct {
 	Objects Objects
-	// Schedule is a shortest way to it, if the search is complete.
+	// Schedule is a shortest way to it among those that were tried.
 	Schedule Schedule
-	// Stuck holds the reconciles and actions that keep failing there.
+	// Stuck holds the reconciles and actions that keep failing there, or have given up.
 	Stuck []Step
 	// Polling holds those that keep asking to run again.
 	Polling []Task
 
-	path      []state
+	path      search.Path
 	canonical Objects
 }
 
@@ -69,9 +72,9 @@ const (
 	Sampled Problem = "sampled"
 
 	// Violation is a broken invariant.
-	Violation Problem = "violation"
+	Violation Problem = model.Violation
 	// Panic is a panic in user code. As in controller-runtime, the reconcile is then retried.
-	Panic Problem = "panic"
+	Panic Problem = model.Panic
 	// Stuck is a reconcile or action that keeps failing in an outcome.
 	Stuck Problem = "stuck"
 	// GaveUp is a reconcile whose last run, in an outcome, failed with a terminal error.
@@ -84,15 +87,15 @@ const (
 	Leak Problem = "leak"
 	// Fatal is user code that ends its process.
 	Fatal Problem = "fatal error"
-	// Livelock is a cycle with no way out.
-	Livelock Problem = "livelock"
+	// Livelock is a cycle with no way out, or a reconcile that wakes itself with writes that cancel out.
+	Livelock Problem = search.Livelock
 	// MayNotConverge is a cycle with a way out.
-	MayNotConverge Problem = "may not converge"
+	MayNotConverge Problem = search.MayNotConverge
 	// Divergence is a state that repeats but for what System.Shape drops, or a
 	// reconcile that has reached Options.MaxNovelWrites.
-	Divergence Problem = "suspected divergence"
-	// AlwaysWrites is a reconcile that writes whenever time has passed.
-	AlwaysWrites Problem = "always writes"
+	Divergence Problem = search.Divergence
+	// AlwaysWrites is a reconcile that wakes itself with a write whenever time has passed.
+	AlwaysWrites Problem = search.AlwaysWrites
 )
 
 // A Finding is a problem with a place.
@@ -109,7 +112,7 @@ type Finding struct {
 	// Stack is that of a panic.
 	Stack string
 
-	path []state
+	path search.Path
 	// outcome is set if the finding is a dead end of that outcome.
 	outcome *Outcome
 }
@@ -143,7 +146,7 @@ type Step struct {
 
 // Stats measure a search.
 type Stats struct {
-	// States is the size of the last pass.
+	// States is the size of the last pass, or of the passes of all independent groups.
 	States int
 	Passes int
 	// Runs counts the schedules that were simulated.

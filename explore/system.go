@@ -1,14 +1,12 @@
 package explore
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
+	"github.com/kcfgtool/kcfgtool/explore/internal/model"
+	"github.com/kcfgtool/kcfgtool/explore/internal/store"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
@@ -35,25 +33,22 @@ type System struct {
 	Assumptions []string
 }
 
-// A Key names a stored object.
-type Key struct{ Kind, Name string }
+// A Key names a stored object. It is a struct of two strings, Kind and Name.
+type Key = store.Key
 
-func (k Key) String() string { return strings.TrimSpace(k.Kind + " " + k.Name) }
+// Objects is the content of the store: a map from Key to a term that Encode makes. Its method Keys sorts the keys.
+type Objects = store.Objects
 
-func (k Key) compare(o Key) int {
-	return cmp.Or(cmp.Compare(k.Kind, o.Kind), cmp.Compare(k.Name, o.Name))
-}
-
-// Objects is the content of the store. Encode makes its values.
-type Objects map[Key]*term.Term
-
-// Keys returns the keys in order.
-func (o Objects) Keys() []Key { return slices.SortedFunc(maps.Keys(o), Key.compare) }
+// A Task is a pending reconcile. It is a struct of two strings: the Reconciler,
+// and one Key of its queue. Actions, invariants and caches appear as tasks too.
+type Task = model.Name
 
 // A Change is one effective write. Old is nil for a creation, New for a deletion.
 type Change struct {
 	Key      Key
 	Old, New *term.Term
+	// Initial is set if a Watch is shown an object that was there when its process started.
+	Initial bool
 }
 
 // A Reconciler is a control loop with a queue of keys.
@@ -66,22 +61,26 @@ type Reconciler struct {
 	Watch func(tx *Tx, change Change) []string
 	// Kinds, if not nil, are the only ones whose changes Watch is shown.
 	Kinds []string
-	// Pending lists the keys that are enqueued at the start.
+	// Pending lists the keys that are enqueued whenever its process starts.
 	Pending []string
 	// Concurrent lets other keys of this reconciler run while one is interrupted.
 	Concurrent bool
-	Faults     Faults
+	// Process names the reconcilers that share their caches and crash together. The default is Name.
+	Process string
+	// NoDelays keeps Options.Delays from striking it, as suits a simple model of a controller that is not under test.
+	NoDelays bool
+	Faults   Faults
 }
 
-// Requeue says whether a reconcile stays pending. The zero value says no.
+// Requeue says whether a key is reconciled again. The zero value says no.
 type Requeue struct {
 	// Again keeps the key pending.
 	Again bool
-	// After keeps the key pending, and lets this much time pass once the system is at rest.
+	// After sets a timer for the key instead. Any earlier run of the key clears it.
 	After time.Duration
 }
 
-// Terminal wraps an error after which the key does not stay pending.
+// Terminal wraps an error after which the key does not stay pending. It is a finding unless the key runs again.
 func Terminal(err error) error { return terminalError{err} }
 
 type terminalError struct{ error }
@@ -90,12 +89,13 @@ func (e terminalError) Unwrap() error { return e.error }
 
 // Faults are the budgets of one reconciler. Search tries every way to spend them.
 type Faults struct {
-	// Crashes is how often a reconcile may stop after a write, and be enqueued again.
+	// Crashes is how often its process may die, between two steps or two writes. It
+	// loses its queues, timers and events, and starts again. A process has the
+	// largest budget of its reconcilers.
 	Crashes int
-	// Interleavings is how often a reconcile may be interrupted by other steps,
-	// just before its first write or between any two later calls.
+	// Interleavings is how often other steps may run between two calls of a reconcile, beyond Options.Delays.
 	Interleavings int
-	// APIErrors is how often a call may fail, or take effect and report a timeout.
+	// APIErrors is how often a Tx.Request may fail, or take effect and report a timeout.
 	APIErrors int
 	// Stalls is how often the reconciler may do nothing while time passes.
 	Stalls      int
@@ -121,15 +121,18 @@ type Action struct {
 	// After names an earlier action that must succeed first.
 	After string
 	// AtRest makes the action wait until the reconcilers have nothing left to do.
-	// Otherwise it is tried at every point.
+	// Otherwise it is tried at every point. Either kind comes before or after any timer.
 	AtRest bool
 }
 
-// An Invariant must hold between any two steps. Check may read but not write.
+// An Invariant must hold after every write. It needs Check, CheckWrite or both.
 type Invariant struct {
-	Name  string
+	Name string
+	// Check may read but not write.
 	Check func(tx *Tx) error
-	// Final restricts the check to outcomes.
+	// CheckWrite is shown each write, and who made it.
+	CheckWrite func(by Task, change Change) error
+	// Final restricts Check to outcomes.
 	Final bool
 }
 
@@ -171,7 +174,7 @@ func (s *System) validate() error {
 		names[a.Name] = true
 	}
 	for i, inv := range s.Invariants {
-		if inv.Name == "" || inv.Check == nil {
+		if inv.Name == "" || inv.Check == nil && inv.CheckWrite == nil {
 			return fmt.Errorf("invariant %d needs a Name and a Check function", i)
 		}
 	}
@@ -179,7 +182,7 @@ func (s *System) validate() error {
 }
 
 func (f Faults) validate() error {
-	least := min(f.Crashes, f.Interleavings)
+	least := min(f.Crashes, f.Interleavings, f.APIErrors, f.Stalls)
 	kinds := map[string]bool{}
 	for _, c := range f.StaleCaches {
 		switch {

@@ -1,6 +1,7 @@
 package explore_test
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 
@@ -74,8 +75,10 @@ func fight() System {
 	return system(loop("one", func(tx *Tx) { put(tx, "x", 1) }, "x"), loop("two", func(tx *Tx) { put(tx, "x", 2) }, "x"))
 }
 
+// search has no delays unless it is given some.
 func search(t *testing.T, sys System, opts Options) *Result {
 	t.Helper()
+	opts.Delays = cmp.Or(opts.Delays, -1)
 	result, err := Search(t.Context(), sys, opts)
 	require.NoError(t, err)
 	return result

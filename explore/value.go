@@ -108,8 +108,8 @@ func text(t *term.Term) string {
 	return t.String()
 }
 
-// cell returns the objects as a map from kind to a map from name to value.
-func (o Objects) cell() *term.Term {
+// objectsCell returns the objects as a map from kind to a map from name to value.
+func objectsCell(o Objects) *term.Term {
 	var kinds, names []*term.Term
 	keys := o.Keys()
 	for i, key := range keys {

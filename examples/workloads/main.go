@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,6 +43,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	name := flags.String("w", "race", "the workload: indep, race, racewatch or chain")
 	n := flags.Int("n", 3, "its size")
 	prune := flags.String("prune", "exact", "exact, or none for only the visited set and the memo")
+	delays := flags.Int("delays", 0, "how many delays of a healthy cluster a schedule may hold")
 	asJSON := flags.Bool("json", false, "print the counts as JSON instead of the report")
 	graph := flags.String("o", "", "save the schedules as a KCFG in this new `file`")
 	maxTime := flags.Duration("max-time", 0, "stop after this long, and report what was found")
@@ -57,12 +59,14 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		return fmt.Errorf("-prune must be exact or none, not %q", *prune)
 	case *n < 1:
 		return errors.New("-n must be at least 1")
+	case *delays < 0:
+		return errors.New("-delays must not be negative")
 	case flags.NArg() > 0:
 		return fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	}
 
 	cluster := build(*n)
-	cluster.Options = explore.Options{Runs: -1, Disable: disable, MaxTime: *maxTime, Progress: func(p explore.Progress) { fmt.Fprintln(stderr, p) }}
+	cluster.Options = explore.Options{Delays: cmp.Or(*delays, -1), Runs: -1, Disable: disable, MaxTime: *maxTime, Progress: func(p explore.Progress) { fmt.Fprintln(stderr, p) }}
 	cluster.Options.ProgressInterval = 5 * time.Second
 	var err error
 	if cluster.Scheme, err = newScheme(); err != nil {

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
 )
 
 // epoch is the time at which every synctest bubble starts.
@@ -25,7 +27,7 @@ func (p relayedPanic) Stack() string  { return p.stack }
 
 // inBubble runs code with a clock that stands at epoch plus now. If code panics
 // or ends its goroutine, so does the caller.
-func inBubble(now time.Duration, turns *turnstile, code func()) error {
+func inBubble(now time.Duration, calls *callSequencer, code func()) error {
 	var returned bool
 	var ended atomic.Bool
 	var panicked *relayedPanic
@@ -33,7 +35,7 @@ func inBubble(now time.Duration, turns *turnstile, code func()) error {
 	go func() {
 		defer func() {
 			if value := recover(); value != nil {
-				over <- fmt.Errorf("it never returns, or leaves a goroutine behind (%v)", value)
+				over <- notModelled(fmt.Sprintf("it never returns, or leaves a goroutine behind (%v)", value))
 			}
 			close(over)
 		}()
@@ -41,7 +43,7 @@ func inBubble(now time.Duration, turns *turnstile, code func()) error {
 		synctest.Test(new(testing.T), func(*testing.T) {
 			time.Sleep(now)
 			done := make(chan struct{})
-			turns.open()
+			calls.open()
 			go func() {
 				defer close(done)
 				defer func() {
@@ -52,11 +54,11 @@ func inBubble(now time.Duration, turns *turnstile, code func()) error {
 				code()
 				returned = true
 			}()
-			turns.serve(done)
+			calls.serve(done)
 			ended.Store(true)
 		})
 	}()
-	err := awaitBubble(over, turns, &ended)
+	err := awaitBubble(over, calls, &ended)
 	switch {
 	case errors.Is(err, errLockedCall):
 	case panicked != nil:
@@ -68,14 +70,16 @@ func inBubble(now time.Duration, turns *turnstile, code func()) error {
 }
 
 var (
-	errLockedCall = errors.New("one of its goroutines waits for a mutex that another holds during a client call, so that under faults its calls cannot be put in order")
-	errLingering  = errors.New("it leaves a goroutine behind that runs or waits for I/O, as an HTTP client that keeps connections alive does")
+	errLockedCall = notModelled("one of its goroutines waits for I/O, or for a mutex that another holds, during a client call, so that its calls cannot be put in order")
+	errLingering  = notModelled("it leaves a goroutine behind that runs or waits for I/O, as an HTTP client that keeps connections alive does")
 	patience      = 5 * time.Second
 )
 
+func notModelled(what string) error { return fmt.Errorf("%s: %w", what, apiserver.ErrNotModelled) }
+
 // awaitBubble waits from outside, for the two ways to hang that a bubble cannot see for itself.
-func awaitBubble(over <-chan error, turns *turnstile, ended *atomic.Bool) error {
-	for stalled, hadEnded := int64(0), false; ; stalled, hadEnded = turns.stalledAt(), ended.Load() {
+func awaitBubble(over <-chan error, calls *callSequencer, ended *atomic.Bool) error {
+	for stalled, hadEnded := int64(0), false; ; stalled, hadEnded = calls.stalledAt(), ended.Load() {
 		select {
 		case err := <-over:
 			return err
@@ -84,7 +88,7 @@ func awaitBubble(over <-chan error, turns *turnstile, ended *atomic.Bool) error 
 		switch {
 		case hadEnded:
 			return errLingering
-		case stalled != 0 && stalled == turns.stalledAt():
+		case stalled != 0 && stalled == calls.stalledAt():
 			return errLockedCall
 		}
 	}

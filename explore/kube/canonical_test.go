@@ -25,6 +25,7 @@ func twoWays(end func(ctx context.Context, c client.Client, firstWasFirst bool) 
 		}}
 	}
 	c := cluster(simple("idle", func(context.Context, client.Client, *corev1.ConfigMap) error { return nil }))
+	c.Options.Delays = -1
 	c.Objects = append(c.Objects, statefulSetOf(metav1.ObjectMeta{Namespace: "default", Name: "web", Finalizers: []string{"example.com/keep"}}))
 	c.Actions = []kube.Action{mark("first"), mark("second"), {Name: "end", AtRest: true, Do: func(ctx context.Context, c client.Client) error {
 		var marker corev1.ConfigMap
@@ -103,7 +104,7 @@ func TestEquivalentOutcomes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			cluster := twoWays(c.end)
 			cluster.Ignore = c.ignore
-			result := kube.Check(t, cluster, explore.OrderSensitive)
+			result := kube.Check(t, cluster, explore.OrderSensitive, explore.Terminating)
 			if c.differs == "" {
 				assert.Len(t, result.Outcomes, 1, result)
 				assert.Equal(t, 1, result.Stats.Saved[explore.EquivalentOutcomes])
@@ -115,7 +116,7 @@ func TestEquivalentOutcomes(t *testing.T) {
 	}
 }
 
-func TestTheTokensOfFormerObjectsAreRespelledConsistently(t *testing.T) {
+func TestTheTokensOfFormerObjectsAreRenamedConsistently(t *testing.T) {
 	// Two Secrets come and go. Their names and uids depend on whether the user's edit came first.
 	remembering := func(second func(edited bool) int) kube.Cluster {
 		c := cluster(simple("c", func(ctx context.Context, c client.Client, app *corev1.ConfigMap) (err error) {
@@ -134,6 +135,7 @@ func TestTheTokensOfFormerObjectsAreRespelledConsistently(t *testing.T) {
 		c.Actions = []kube.Action{{Name: "edit", Do: func(ctx context.Context, c client.Client) error {
 			return c.Patch(ctx, &corev1.ConfigMap{ObjectMeta: web}, client.RawPatch(types.MergePatchType, []byte(`{"metadata": {"labels": {"a": "b"}}}`)))
 		}}}
+		c.Options.Delays = -1
 		return c
 	}
 	same := kube.Check(t, remembering(func(bool) int { return 1 }))

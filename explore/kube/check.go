@@ -38,7 +38,7 @@ func Explore(ctx context.Context, cluster Cluster) (*Result, error) {
 		if why := cluster.beyondSearch(); why != "" {
 			return nil, errors.New("Options.Runs is negative, but " + why)
 		}
-		return search(ctx, &cluster, cluster.Options)
+		return s.searchOnly(ctx, cluster.Options)
 	}
 	call := simulate.NewCall(cluster.describe())
 	call.Serve(&s.System)

@@ -86,7 +86,7 @@ func TestUnmodifiedCodeGetsLogicalTime(t *testing.T) {
 		}
 		return reconcile.Result{}, c.Delete(ctx, app)
 	})))
-	assert.Equal(t, []string{"time passes: 48h0m0s", "ttl default/web", "ttl default/web"}, result.Outcomes[0].Schedule.Names())
+	assert.Equal(t, []string{"ttl default/web", "time passes: 48h0m0s", "ttl default/web", "ttl default/web"}, result.Outcomes[0].Schedule.Names())
 	assert.Len(t, result.Outcomes[0].Objects, 1, "only the Namespace is left")
 }
 
@@ -94,19 +94,17 @@ func TestARequestThatAHandlerDelaysRunsWhenItIsDue(t *testing.T) {
 	later := handler.Funcs{CreateFunc: func(_ context.Context, _ event.CreateEvent, q workqueue.TypedRateLimitingInterface[reconcile.Request]) {
 		q.AddAfter(reconcile.Request{NamespacedName: webKey}, time.Hour)
 	}}
-	for _, early := range []error{nil, reconcile.TerminalError(errors.New("too early"))} {
-		result := kube.Check(t, cluster(func(mgr manager.Manager) error {
-			return builder.ControllerManagedBy(mgr).Named("ttl").Watches(&corev1.ConfigMap{}, later).Complete(
-				reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
-					if time.Now().UTC().Hour() == 0 {
-						return reconcile.Result{}, early
-					}
-					return reconcile.Result{}, client.IgnoreNotFound(mgr.GetClient().Delete(ctx, &corev1.ConfigMap{ObjectMeta: web}))
-				}))
-		}))
-		assert.Len(t, result.Outcomes[0].Objects, 1, "only the Namespace is left")
-		assert.Equal(t, []string{"time passes: 1h0m0s", "ttl default/web (due at 1h0m0s)"}, result.Outcomes[0].Schedule.Names())
-	}
+	result := kube.Check(t, cluster(func(mgr manager.Manager) error {
+		return builder.ControllerManagedBy(mgr).Named("ttl").Watches(&corev1.ConfigMap{}, later).Complete(
+			reconcile.Func(func(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+				if time.Now().UTC().Hour() == 0 {
+					return reconcile.Result{}, reconcile.TerminalError(errors.New("too early"))
+				}
+				return reconcile.Result{}, client.IgnoreNotFound(mgr.GetClient().Delete(ctx, &corev1.ConfigMap{ObjectMeta: web}))
+			}))
+	}))
+	assert.Len(t, result.Outcomes[0].Objects, 1, "only the Namespace is left")
+	assert.Equal(t, []string{"time passes: 1h0m0s", "ttl default/web"}, result.Outcomes[0].Schedule.Names())
 }
 
 func TestProblems(t *testing.T) {
@@ -140,7 +138,7 @@ func TestProblems(t *testing.T) {
 		"a fight over spec":  {scaling, []explore.Problem{explore.Divergence, explore.Incomplete}},
 		"a stamp every time": {cluster(simple("c", write(func() string { return time.Now().Format(time.RFC3339) }))), []explore.Problem{explore.AlwaysWrites}},
 		"an error":           {cluster(failWith(func() error { return errors.New("no") })), []explore.Problem{explore.Stuck}},
-		"a terminal error":   {cluster(failWith(func() error { return fmt.Errorf("x: %w", reconcile.TerminalError(errors.New("no"))) })), nil},
+		"a terminal error":   {cluster(failWith(func() error { return fmt.Errorf("x: %w", reconcile.TerminalError(errors.New("no"))) })), []explore.Problem{explore.GaveUp}},
 		"FailNow":            {cluster(failWith(func() error { runtime.Goexit(); return nil })), []explore.Problem{explore.Panic, explore.Stuck}},
 	} {
 		t.Run(name, func(t *testing.T) { assert.Equal(t, c.want, run(t, c.cluster).Problems()) })

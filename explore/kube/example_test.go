@@ -57,7 +57,7 @@ func Example() {
 	}
 	fmt.Print(result)
 	// Output:
-	// 2 outcomes, 0 findings; the search is complete (8 states)
+	// 2 outcomes, 0 findings; the search is complete (49 states)
 	//
 	// fields that depend on the order:
 	//   ConfigMap default/web data.tls
@@ -84,12 +84,10 @@ func Example() {
 	//
 	// assumptions:
 	//   reconciles are deterministic and have no private memory
-	//   reconciles are atomic and reads are fresh
-	//   time passes only at rest, at most 8 times
+	//   a schedule has at most 1 delay: a cache lags for up to 5 writing steps, other steps run between two calls, lists are reversed or rotated, a second passes, or a timer fires early
+	//   otherwise reconciles are atomic, reads are fresh, and time passes only when no reconciler has work
 	//   resourceVersion derives from content, so no conflict arises across a change that was undone
-	//   a reconcile that waits for a timer may also run early
-	//   lists are in the order of names
-	//   of the validation of a real API server, CEL rules and most checks of built-in kinds are left out
+	//   stand-ins and the garbage collector are not delayed
 }
 
 func ExampleReplay() {

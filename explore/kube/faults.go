@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -11,15 +10,15 @@ import (
 	"github.com/kcfgtool/kcfgtool/explore"
 )
 
-// Faults are the budgets of a controller. The search tries every way to spend them.
+// Faults are the budgets of a controller, beyond the delays of a healthy cluster.
 type Faults struct {
-	// Controller is its name, by default its For kind in lower case. If it is
-	// empty, each controller that no other entry names gets these budgets.
+	// Controller is its name, by default its For kind in lower case. If it is empty,
+	// each controller that no other entry names gets these budgets, but no stand-in.
 	Controller string
-	// Crashes is how often a reconcile may stop after a write, and be enqueued again.
+	// Crashes is how often its process may die, at any point. It loses its queues, its
+	// memory and the events until it is back. A manager has the largest budget of its controllers.
 	Crashes int
-	// Interleavings is how often a reconcile may be interrupted by other steps,
-	// just before its first write or between any two later calls.
+	// Interleavings is how often other steps may run between two calls of a reconcile.
 	Interleavings int
 	// APIErrors is how often a call may fail, or take effect and report a timeout.
 	APIErrors int
@@ -47,9 +46,6 @@ func (s *system) addFaults(all []Faults) error {
 	}
 	byName := map[string]explore.Faults{}
 	for _, f := range all {
-		if _, twice := byName[f.Controller]; twice {
-			return fmt.Errorf("Cluster.Faults has two entries for controller %q", f.Controller)
-		}
 		if f.Controller != "" && !slices.Contains(names, f.Controller) {
 			return fmt.Errorf("Cluster.Faults names the controller %q, but the controllers are %q", f.Controller, names)
 		}
@@ -66,7 +62,7 @@ func (s *system) addFaults(all []Faults) error {
 	}
 	for i, name := range names {
 		faults, named := byName[name]
-		if !named {
+		if !named && !s.Reconcilers[i].NoDelays {
 			faults = byName[""]
 		}
 		s.Reconcilers[i].Faults = faults
@@ -75,9 +71,6 @@ func (s *system) addFaults(all []Faults) error {
 }
 
 func (s *system) kindOf(obj client.Object) (schema.GroupKind, error) {
-	if isNil(obj) {
-		return schema.GroupKind{}, errors.New("its Kind is nil")
-	}
 	key, err := s.server.KeyOf(obj)
 	return key.Kind, err
 }

@@ -45,6 +45,7 @@ func TestEachFaultAddsAnOutcome(t *testing.T) {
 		"interleaving": {cluster(simple("c", oneSecret("a")), simple("d", oneSecret("a"))), kube.Faults{Controller: "c", Interleavings: 1}, 2, "c default/web [interrupted after call 2]"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			c.cluster.Options.Delays = -1
 			assert.Equal(t, []int{1}, secrets(t, kube.Check(t, c.cluster)))
 
 			c.cluster.Faults = []kube.Faults{c.faults}
@@ -94,8 +95,9 @@ func TestAnIdleWriteCanBeInterrupted(t *testing.T) {
 				return errors.Join(label(ctx, c, &corev1.ConfigMap{ObjectMeta: web}, "new"),
 					label(ctx, c, &corev1.Secret{ObjectMeta: web}, "new"), c.Create(ctx, &corev1.Secret{ObjectMeta: named("new")}))
 			}}}
+			c.Options.Delays = -1
 			assert.Len(t, run(t, c).Outcomes, 1)
-			c.Faults = []kube.Faults{{Interleavings: 1}}
+			c.Options.Delays = 1
 			assert.Len(t, run(t, c).Outcomes, 2)
 		})
 	}
@@ -121,6 +123,7 @@ func fanOut(lock sync.Locker) kube.Cluster {
 		wg.Wait()
 		return err
 	}))
+	c.Options.Delays = -1
 	return c
 }
 
@@ -141,5 +144,5 @@ func TestAMutexHeldAcrossCallsIsAnErrorOnlyUnderFaults(t *testing.T) {
 	kube.BeImpatient(t)
 	c.Faults = []kube.Faults{{Crashes: 1}}
 	_, err := kube.Explore(t.Context(), c)
-	assert.ErrorContains(t, err, "waits for a mutex")
+	assert.ErrorContains(t, err, "for a mutex")
 }

@@ -131,7 +131,7 @@ func (e *exploration) search(ctx context.Context) (result *Result, why string, e
 	if options.MaxStates == 0 && options.MaxReconciles == 0 {
 		options.MaxStates, options.MaxReconciles = searchStates, searchReconciles
 	}
-	result, err = search(ctx, e.cluster, options)
+	result, err = e.searchOnly(ctx, options)
 	if errors.Is(err, explore.ErrNondeterministic) || errors.Is(err, apiserver.ErrNotModelled) {
 		return nil, "the search does not fit: " + err.Error(), nil
 	} else if err != nil {
@@ -157,26 +157,26 @@ func (e *exploration) search(ctx context.Context) (result *Result, why string, e
 	return result, "", nil
 }
 
-func search(ctx context.Context, cluster *Cluster, options explore.Options) (*Result, error) {
+func (s *simulation) searchOnly(ctx context.Context, options explore.Options) (*Result, error) {
 	simulate.Globals.RLock()
 	defer simulate.Globals.RUnlock()
-	s, err := newSystem(ctx, cluster)
+	sys, err := newSystem(ctx, s.Server, s.cluster)
 	if err != nil {
 		return nil, err
 	}
-	defer s.wiring.Close()
-	result, err := explore.Search(ctx, s.System, options)
+	defer sys.wiring.Close()
+	result, err := explore.Search(ctx, sys.System, options)
 	if err != nil {
 		return nil, err
 	}
-	return &Result{result, s.reader, &s.catalog}, nil
+	return &Result{result, sys.reader, &sys.catalog}, nil
 }
 
 // trial is a short search, for a worker to die of if the search cannot hold the program.
 func (s *simulation) trial() {
 	options := s.Options
 	options.MaxReconciles, options.MaxStates, options.Progress = trialReconciles, 100*trialReconciles, nil
-	_, _ = search(context.Background(), s.cluster, options) // The real search will have the same error.
+	_, _ = s.searchOnly(context.Background(), options) // The real search will have the same error.
 }
 
 // doubt replays what the search reports after a new Setup. The search jumps between schedules,
@@ -185,7 +185,7 @@ func (e *exploration) doubt(ctx context.Context, result *Result) string {
 	const replayed = 6
 	reaches := func(steps explore.Schedule, want explore.Objects) bool {
 		var last explore.Objects
-		for frame, err := range replaySearch(ctx, e.cluster, steps.Names()) {
+		for frame, err := range e.replaySearch(ctx, steps.Names()) {
 			if err != nil {
 				return ctx.Err() != nil
 			}

@@ -25,19 +25,23 @@ func Replay(ctx context.Context, cluster Cluster, steps []string) iter.Seq2[Fram
 	if simulate.IsSimulated(steps) {
 		return replayRun(ctx, &cluster, steps)
 	}
-	return replaySearch(ctx, &cluster, steps)
+	s, err := newSimulation(ctx, &cluster)
+	if err != nil {
+		return func(yield func(Frame, error) bool) { yield(Frame{}, err) }
+	}
+	return s.replaySearch(ctx, steps)
 }
 
-func replaySearch(ctx context.Context, cluster *Cluster, steps []string) iter.Seq2[Frame, error] {
+func (s *simulation) replaySearch(ctx context.Context, steps []string) iter.Seq2[Frame, error] {
 	return func(yield func(Frame, error) bool) {
-		s, err := newSystem(ctx, cluster)
+		sys, err := newSystem(ctx, s.Server, s.cluster)
 		if err != nil {
 			yield(Frame{}, err)
 			return
 		}
-		defer s.wiring.Close()
-		for frame, err := range explore.Replay(ctx, s.System, steps) {
-			if !yield(Frame{frame, s.reader(frame.Objects)}, err) {
+		defer sys.wiring.Close()
+		for frame, err := range explore.Replay(ctx, sys.System, steps) {
+			if !yield(Frame{frame, sys.reader(frame.Objects)}, err) {
 				return
 			}
 		}

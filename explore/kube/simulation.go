@@ -226,6 +226,7 @@ func (s *simulation) samples(sampler *simulate.Sampler) (explore.Samples, error)
 	samples := explore.Samples{
 		Runs: sampler.Runs, Cuts: slices.Clone(sampler.Cuts), Assumptions: s.assumptions(),
 		Canonical: func(objects explore.Objects) explore.Objects { return s.catalog.canonical(objects, s.cluster.Ignore) },
+		Inspect:   func(objects explore.Objects) []explore.Finding { return s.catalog.inspect(objects) },
 	}
 	outcomes, findings := sampler.Found()
 	for i, t := range slices.Concat(outcomes, findings) {

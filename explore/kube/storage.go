@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"fmt"
 	"maps"
 	"strings"
 	"sync"
@@ -12,9 +13,10 @@ import (
 
 // A catalog pairs each version of an object with its term, so that either is converted once.
 type catalog struct {
-	terms   sync.Map // from JSON
-	objects sync.Map // from term
-	tokens  sync.Map // from each uid and generated name, see spelling.go
+	terms    sync.Map // from JSON
+	objects  sync.Map // from term
+	tokens   sync.Map // from each uid and generated name, see generated.go
+	versions sync.Map // from each resourceVersion
 }
 
 // term leaves out the resourceVersion, which is a function of the rest.
@@ -28,6 +30,7 @@ func (c *catalog) term(o *apiserver.Object) *term.Term {
 	fields["metadata"] = metadata
 	t := explore.Encode(fields)
 	c.noteTokens(o)
+	c.versions.Store(o.Meta().ResourceVersion, true)
 	c.objects.Store(t, o)
 	c.terms.Store(o.JSON(), t)
 	return t
@@ -59,8 +62,7 @@ func path(namespace, name string) string {
 // storage puts the API server on a transaction of the search.
 type storage struct {
 	*catalog
-	tx    *explore.Tx
-	wrote bool
+	tx *explore.Tx
 }
 
 func (c *catalog) on(tx *explore.Tx) *storage { return &storage{catalog: c, tx: tx} }
@@ -75,21 +77,32 @@ func (s *storage) List(q *apiserver.Query) (found []*apiserver.Object) {
 }
 
 func (s *storage) Mentioned(token string) bool {
+	if len(token) == uidLength {
+		token = token[:uidPrefix]
+	}
 	return s.tx.Anywhere(s.selector("", "mentions "+token, func(o *apiserver.Object) bool { return o.Mentions(token) }))
 }
 
-func (s *storage) Put(o *apiserver.Object) { s.put(o.Key(), s.term(o)) }
-
-func (s *storage) Delete(last *apiserver.Object) { s.put(last.Key(), nil) }
-
-// touch stands for a write that failed or changed nothing. After an interruption
-// it might take effect, so the search must know of it.
-func (s *storage) touch(key apiserver.Key) { s.put(key, s.tx.Get(keyOf(key))) }
-
-func (s *storage) put(key apiserver.Key, value *term.Term) {
-	s.wrote = true
-	s.tx.Put(keyOf(key), value)
+func (s *storage) Put(o *apiserver.Object) {
+	if _, known := s.terms.Load(o.JSON()); !known && s.storesVersion(o) {
+		s.tx.Abort(fmt.Errorf("storing a resourceVersion in %v, where it may be compared with a later one: %w", o.Key(), apiserver.ErrNotModelled))
+	}
+	s.tx.Put(keyOf(o.Key()), s.term(o))
 }
+
+// storesVersion reports whether o holds the resourceVersion of an earlier object. In the search those do not grow.
+func (c *catalog) storesVersion(o *apiserver.Object) bool {
+	for digits := range strings.FieldsFuncSeq(o.JSON(), func(r rune) bool { return r < '0' || r > '9' }) {
+		if len(digits) > 10 && digits != o.Meta().ResourceVersion {
+			if _, found := c.versions.Load(digits); found {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *storage) Delete(last *apiserver.Object) { s.tx.Delete(keyOf(last.Key())) }
 
 func (c *catalog) selector(kind, id string, matches func(*apiserver.Object) bool) explore.Selector {
 	return explore.Selector{Kind: kind, ID: id, Match: func(_ explore.Key, value *term.Term) bool { return matches(c.object(value)) }}

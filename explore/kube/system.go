@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,23 +24,13 @@ type system struct {
 	ctx    context.Context
 	server *apiserver.Server
 	wiring *wiring.Wiring
-	// hasFaults means that each call, and the order of concurrent ones, can be observed.
-	hasFaults bool
+	// disturbed means that each call, and the order of concurrent ones, can be observed.
+	disturbed bool
 }
 
-func newSystem(ctx context.Context, c *Cluster) (s *system, err error) {
-	if c.Setup == nil {
-		return nil, errors.New("Cluster.Setup is nil")
-	}
-	for name, objects := range map[string][]client.Object{"Cluster.Objects": c.Objects, "Cluster.ClusterScoped": c.ClusterScoped} {
-		if i := slices.IndexFunc(objects, isNil); i >= 0 {
-			return nil, fmt.Errorf("%s[%d] is nil", name, i)
-		}
-	}
-	s = &system{ctx: context.WithoutCancel(ctx), hasFaults: len(c.Faults) > 0}
-	if s.server, err = transport.NewServer(c.Scheme, c.ClusterScoped, c.Manifests); err != nil {
-		return nil, err
-	}
+func newSystem(ctx context.Context, server *apiserver.Server, c *Cluster) (s *system, err error) {
+	checksWrites := slices.ContainsFunc(c.Invariants, func(inv Invariant) bool { return !inv.Final })
+	s = &system{ctx: context.WithoutCancel(ctx), server: server, disturbed: len(c.Faults) > 0 || c.Options.Delays >= 0 || checksWrites}
 	if s.wiring, err = wiring.New(s.server, c.Setup); err != nil {
 		return nil, err
 	}
@@ -58,6 +47,9 @@ func isNil(obj client.Object) bool {
 }
 
 func (s *system) describe(c *Cluster) error {
+	if others := s.wiring.Ignored(); len(others) > 0 {
+		return notModelled("runnables that are not controllers (" + strings.Join(others, ", ") + ")")
+	}
 	for i, controller := range s.wiring.Controllers() {
 		s.Reconcilers = append(s.Reconcilers, s.controller(i, controller))
 	}
@@ -73,7 +65,7 @@ func (s *system) describe(c *Cluster) error {
 		action := explore.Action{Name: a.Name, After: a.After, AtRest: a.AtRest}
 		if a.Do != nil {
 			action.Do = func(tx *explore.Tx) (err error) {
-				s.run(tx, func(ctx context.Context, c *transport.Client) { err = a.Do(ctx, c) })
+				s.run(tx, s.disturbed, func(ctx context.Context, c *transport.Client) { err = a.Do(ctx, c) })
 				return err
 			}
 		}
@@ -83,23 +75,23 @@ func (s *system) describe(c *Cluster) error {
 		invariant := explore.Invariant{Name: inv.Name, Final: inv.Final}
 		if inv.Check != nil {
 			invariant.Check = func(tx *explore.Tx) (err error) {
-				s.run(tx, func(ctx context.Context, c *transport.Client) { err = inv.Check(ctx, c) })
+				s.run(tx, false, func(ctx context.Context, c *transport.Client) { err = inv.Check(ctx, c) })
 				return err
+			}
+		}
+		if inv.CheckWrite != nil {
+			invariant.CheckWrite = func(by explore.Task, c explore.Change) error {
+				return inv.CheckWrite(writeOf(strings.TrimSuffix(by.Reconciler, ":"), s.object(c.Old), s.object(c.New)))
 			}
 		}
 		s.Invariants = append(s.Invariants, invariant)
 	}
 
 	s.Canonical = func(objects explore.Objects) explore.Objects { return s.canonical(objects, c.Ignore) }
-	s.Shape = s.shape
+	s.Shape, s.Inspect = s.shape, s.inspect
 	s.Assumptions = []string{
 		"resourceVersion derives from content, so no conflict arises across a change that was undone",
-		"a reconcile that waits for a timer may also run early",
-		"lists are in the order of names",
-		"of the validation of a real API server, CEL rules and most checks of built-in kinds are left out",
-	}
-	if ignored := s.wiring.Ignored(); len(ignored) > 0 {
-		s.Assumptions = append(s.Assumptions, "runnables that are not controllers do nothing: "+strings.Join(ignored, ", "))
+		"stand-ins and the garbage collector are not delayed",
 	}
 	return s.seed(c.Objects)
 }
@@ -128,40 +120,4 @@ func (s *system) reader(objects explore.Objects) client.Reader {
 		}
 	}
 	return s.wiring.Client(transport.Session{Store: memory})
-}
-
-// run gives user code a client on tx, and the clock of tx.
-func (s *system) run(tx *explore.Tx, code func(context.Context, *transport.Client)) {
-	var turns *turnstile
-	if s.hasFaults {
-		turns = new(turnstile)
-	}
-	now, live, cache := tx.Now(), s.on(tx.Live()), s.on(tx)
-	c := s.wiring.Client(transport.Session{
-		Store: live, Cache: cache, Now: epoch.Add(now),
-		Around: func(request apiserver.Call, do func() error) (err error) {
-			turns.wait(request)
-			tx.Atomically(func(call *explore.Tx) {
-				cache.tx, live.tx = call, call.Live()
-				defer func() { cache.tx, live.tx = tx, tx.Live() }()
-				live.wrote = false
-				if err = do(); s.hasFaults && request.Writes() && !live.wrote {
-					live.touch(request.Key)
-				}
-			})
-			return err
-		},
-	})
-	defer func() {
-		if err := cmp.Or(c.NotModelled(), s.wiring.Err()); err != nil {
-			tx.Abort(err)
-		}
-	}()
-	if err := inBubble(now, turns, func() {
-		ctx, cancel := context.WithCancel(s.ctx)
-		defer cancel()
-		code(ctx, c)
-	}); err != nil {
-		tx.Abort(err)
-	}
 }

@@ -40,6 +40,8 @@ type Call struct {
 	Key Key
 	// Digest is a hash of the rest of a request that came over HTTP.
 	Digest uint64
+	// Cached is set for a read that a cache answers, and that never reaches the server.
+	Cached bool
 }
 
 // Writes reports whether the call may change an object.

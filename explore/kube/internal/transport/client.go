@@ -26,6 +26,8 @@ type Session struct {
 	Store apiserver.Storage
 	// Cache answers the reads that a manager's client would take from its cache. If nil, Store does.
 	Cache apiserver.Reader
+	// Unsorted leaves a cached list in the order that Cache gives it.
+	Unsorted bool
 	// Now is the time on creation and deletion timestamps. If zero, it is the start of 2000.
 	Now time.Time
 	// Indexes are the cache's field indexes.

@@ -67,7 +67,7 @@ func (r cacheReader) Get(_ context.Context, name client.ObjectKey, obj client.Ob
 		return err
 	}
 	key := k.Key(name.Namespace, name.Name)
-	return r.c.serve(apiserver.Call{Verb: "get", Key: key}, func() error {
+	return r.c.serve(apiserver.Call{Verb: "get", Key: key, Cached: true}, func() error {
 		o := r.c.session.Cache.Get(key)
 		if o == nil {
 			return apierrors.NewNotFound(schema.GroupResource{Group: k.GVK.Group, Resource: k.GVK.Kind}, key.Name)
@@ -85,12 +85,15 @@ func (r cacheReader) List(_ context.Context, list client.ObjectList, opts ...cli
 		return err
 	}
 	options := (&client.ListOptions{}).ApplyOptions(opts)
-	return r.c.serve(apiserver.Call{Verb: "list", Key: k.Key(options.Namespace, "")}, func() error {
+	return r.c.serve(apiserver.Call{Verb: "list", Key: k.Key(options.Namespace, ""), Cached: true}, func() error {
 		q, err := cacheQuery(k, FormOf(list), options, r.c.session.Indexes)
 		if err != nil {
 			return err
 		}
-		found := apiserver.Sorted(r.c.session.Cache.List(q))
+		found := r.c.session.Cache.List(q)
+		if !r.c.session.Unsorted {
+			found = apiserver.Sorted(found)
+		}
 		if options.Limit > 0 && int64(len(found)) > options.Limit {
 			found = found[:options.Limit]
 		}

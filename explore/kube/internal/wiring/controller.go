@@ -13,6 +13,7 @@ import (
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -26,10 +27,11 @@ const (
 )
 
 type controller struct {
-	name       string
-	concurrent bool
-	reconciler reconcile.Reconciler
-	queue      recorder
+	name          string
+	concurrent    bool
+	priorityQueue bool
+	reconciler    reconcile.Reconciler
+	queue         recorder
 
 	mu      sync.Mutex // sources start concurrently
 	watches []watch
@@ -67,6 +69,10 @@ func (w *Wiring) capture(ctx context.Context, runnable manager.Runnable) error {
 			return w.refuse("controller %s watches %s, whose events do not come from stored objects", c.name, describeSource(source))
 		}
 	}
+	own := newQueue.Interface().(func(string, workqueue.TypedRateLimiter[reconcile.Request]) queue)(c.name, workqueue.DefaultTypedControllerRateLimiter[reconcile.Request]())
+	_, c.priorityQueue = own.(priorityqueue.PriorityQueue[reconcile.Request])
+	own.ShutDown()
+	c.queue.w = w
 	enableWarmup.Set(reflect.ValueOf(ptr.To(true)))
 	newQueue.Set(reflect.ValueOf(func(string, workqueue.TypedRateLimiter[reconcile.Request]) queue { return &c.queue }))
 
@@ -103,9 +109,10 @@ func describeSource(t reflect.Type) string {
 	return "a source of type " + name
 }
 
-// recorder is a queue that only notes what is added. Handlers use no other part of a queue.
+// recorder is a queue that only notes what is added.
 type recorder struct {
 	queue
+	w     *Wiring
 	added []Enqueue
 }
 
@@ -113,6 +120,11 @@ func (r *recorder) Add(req reconcile.Request)            { r.AddAfter(req, 0) }
 func (r *recorder) AddRateLimited(req reconcile.Request) { r.AddAfter(req, 0) }
 func (r *recorder) AddAfter(req reconcile.Request, after time.Duration) {
 	r.added = append(r.added, Enqueue{req, max(after, 0)})
+}
+func (r *recorder) NumRequeues(reconcile.Request) int { return r.Len() }
+func (r *recorder) Len() int {
+	_ = r.w.refuse("an event handler that asks about the queue")
+	return 0
 }
 func (r *recorder) Forget(reconcile.Request) {}
 func (r *recorder) ShutDown()                {}

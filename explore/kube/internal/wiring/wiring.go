@@ -20,7 +20,7 @@ import (
 )
 
 // Wiring holds the controllers of one run of a setup function. It serves one call of
-// [Wiring.Reconcile] or [Wiring.Enqueued] at a time, though they may nest.
+// [Wiring.Reconcile] or [Wiring.Deliver] at a time, though they may nest.
 type Wiring struct {
 	server      *apiserver.Server
 	controllers []*controller
@@ -44,6 +44,8 @@ type Controller struct {
 	Kinds []schema.GroupKind
 	// Concurrent is set if it may reconcile several requests at once.
 	Concurrent bool
+	// OtherQueue is set if it does not use the priority queue, which holds one entry for a key, delayed or not.
+	OtherQueue bool
 }
 
 // Enqueue is a request that an event handler added to its controller's queue.
@@ -86,7 +88,7 @@ func (w *Wiring) Close() { w.stop() }
 func (w *Wiring) Controllers() []Controller {
 	described := make([]Controller, len(w.controllers))
 	for i, c := range w.controllers {
-		described[i].Name, described[i].Concurrent = c.name, c.concurrent
+		described[i].Name, described[i].Concurrent, described[i].OtherQueue = c.name, c.concurrent, !c.priorityQueue
 		for _, watch := range c.watches {
 			if kind := watch.gvk.GroupKind(); !slices.Contains(described[i].Kinds, kind) {
 				described[i].Kinds = append(described[i].Kinds, kind)
@@ -129,16 +131,28 @@ func (w *Wiring) Reconcile(ctx context.Context, c *transport.Client, controller 
 	return result, cmp.Or(w.Err(), err)
 }
 
-// Enqueued gives a change to a controller's predicates and handlers, whose reads go to c, and
-// returns the distinct requests that they add, sorted. Old is nil for a creation, new for a deletion.
+// Event is a change to an object. Old is nil for a creation, New for a deletion.
+type Event struct {
+	Old, New *apiserver.Object
+	// Initial is set for an object of the first list.
+	Initial bool
+}
+
+// Enqueued is Deliver for a change that comes after the first list.
 func (w *Wiring) Enqueued(c *transport.Client, controller int, old, new *apiserver.Object) ([]Enqueue, error) {
+	return w.Deliver(c, controller, Event{Old: old, New: new})
+}
+
+// Deliver gives an event to a controller's predicates and handlers, whose reads go to c, and
+// returns the distinct requests that they add, sorted.
+func (w *Wiring) Deliver(c *transport.Client, controller int, e Event) ([]Enqueue, error) {
 	defer w.current.Store(w.current.Swap(c))
 	target := w.controllers[controller]
 	target.queue.added = nil
-	kind := cmp.Or(new, old).Key().Kind
+	kind := cmp.Or(e.New, e.Old).Key().Kind
 	for _, watch := range target.watches {
 		if watch.gvk.GroupKind() == kind {
-			if err := watch.deliver(old, new); err != nil {
+			if err := watch.deliver(e); err != nil {
 				return nil, fmt.Errorf("controller %s: %w", target.name, err)
 			}
 		}
@@ -150,9 +164,9 @@ func (w *Wiring) Enqueued(c *transport.Client, controller int, old, new *apiserv
 	return slices.Compact(added), w.Err()
 }
 
-func (w watch) deliver(old, new *apiserver.Object) error {
+func (w watch) deliver(e Event) error {
 	var seen [2]client.Object
-	for i, o := range [...]*apiserver.Object{old, new} {
+	for i, o := range [...]*apiserver.Object{e.Old, e.New} {
 		if o == nil {
 			continue
 		}
@@ -165,9 +179,9 @@ func (w watch) deliver(old, new *apiserver.Object) error {
 		}
 	}
 	switch {
-	case old == nil:
-		w.handler.OnAdd(seen[1], false)
-	case new == nil:
+	case e.Old == nil:
+		w.handler.OnAdd(seen[1], e.Initial)
+	case e.New == nil:
 		w.handler.OnDelete(seen[0])
 	default:
 		w.handler.OnUpdate(seen[0], seen[1])

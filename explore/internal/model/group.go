@@ -1,0 +1,91 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/kcfgtool/kcfgtool/explore/internal/memo"
+	"github.com/kcfgtool/kcfgtool/explore/internal/store"
+)
+
+// A group holds tasks that can affect each other, however indirectly, other than
+// through a global task or the clock. Groups only ever merge.
+type group struct {
+	parent *group
+	size   int
+	writes bool
+}
+
+func (g *group) root() *group {
+	for g.parent != nil {
+		g = g.parent
+	}
+	return g
+}
+
+func (g *group) join(other *group) {
+	a, b := g.root(), other.root()
+	if a.size < b.size {
+		a, b = b, a
+	}
+	if a != b {
+		b.parent, a.size, a.writes = a, a.size+b.size, a.writes || b.writes
+	}
+}
+
+func (u *uses) read(by *group) {
+	if u.written {
+		u.group.join(by)
+	} else if !slices.Contains(u.readBy, by) {
+		u.readBy = append(u.readBy, by)
+	}
+}
+
+func (u *uses) write(by *group) {
+	u.group.join(by)
+	for _, reader := range u.readBy {
+		u.group.join(reader)
+	}
+	u.written, u.readBy, u.group.root().writes = true, nil, true
+}
+
+// groupEvent is for a watch that a global task runs, as after a lag or a restart.
+// It ties the event's object to what the watch reads and enqueues.
+func (m *Model) groupEvent(v view, watch *memo.Program, slot *store.Slot) error {
+	own := v.step.dry()
+	own.shared = new(drafts)
+	result, err := view{own, v.of}.observe(watch)
+	if err != nil {
+		return err
+	}
+	f := &m.footprints
+	g := f.of(slot.Var).group
+	for _, read := range own.shared.reads {
+		if !f.ignored.Has(read.ID) {
+			f.of(read).read(g)
+		}
+	}
+	for _, q := range own.shared.queries {
+		f.queryGroups[q] = append(slices.DeleteFunc(f.queryGroups[q], func(other *group) bool { return other == g }), g)
+	}
+	for _, e := range result.Keys {
+		g.join(m.reconcileTask(v.of, e.Key).group)
+	}
+	return nil
+}
+
+// InGroupOf reports whether t and u are in one group.
+func (t *Task) InGroupOf(u *Task) bool { return t.group.root() == u.group.root() }
+
+// Groups returns the first task of each group, and how many of the groups write anything.
+func (m *Model) Groups() (firsts []*Task, writing int) {
+	seen := map[*group]bool{}
+	for _, t := range m.Tasks {
+		if g := t.group.root(); !t.unlearned() && t.Kind != InvariantTask && !seen[g] {
+			seen[g], firsts = true, append(firsts, t)
+			if g.writes {
+				writing++
+			}
+		}
+	}
+	return firsts, writing
+}
