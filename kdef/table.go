@@ -66,3 +66,13 @@ func (d *Definition) fromTables(name string) (Label, bool) {
 	label, ok = kevmLabels()[name]
 	return label, ok
 }
+
+// IsStandard reports whether a term applies a label that means what it does in K or KEVM.
+func (d *Definition) IsStandard(t *term.Term) bool {
+	label, ok := d.fromTables(t.Name())
+	if !ok || t.Kind() != term.KApply || len(label.Args) != len(t.Args()) {
+		return false
+	}
+	_, isOwn := kLabels()[t.Name()]
+	return isOwn || d.Production(t.Name()) == nil || d.Production("<kevm>") != nil
+}

@@ -11,8 +11,7 @@ import (
 // refutation reads the model of a satisfied script, whose last predicate is the
 // negated goal. The model counts only if nothing that bears on the goal is opaque.
 func (p *Prover) refutation(z3 *process, s *script, preds []*term.Term, opaque []bool) (Result, error) {
-	groups := independent(preds)
-	bearing := groups[slices.IndexFunc(groups, func(group []*term.Term) bool { return slices.Contains(group, preds[len(preds)-1]) })]
+	bearing := groupOfLast(preds)
 	bears := term.SetOf(bearing)
 	for i, pred := range preds {
 		if opaque[i] && bears[pred] {
@@ -26,13 +25,19 @@ func (p *Prover) refutation(z3 *process, s *script, preds []*term.Term, opaque [
 		return Result{}, err
 	}
 	model := map[string]string{}
-	for i, v := range variables {
+	for _, v := range variables {
 		model[v.Name()] = "a value that is neither Int nor Bool"
-		if values[i] != nil {
-			model[v.Name()] = values[i].Name()
+		if value := values[v.Name()]; value != nil {
+			model[v.Name()] = value.Name()
 		}
 	}
 	return Result{Verdict: Refuted, Model: model}, nil
+}
+
+// groupOfLast returns the predicates that variables link to the last one.
+func groupOfLast(preds []*term.Term) []*term.Term {
+	groups := independent(preds)
+	return groups[slices.IndexFunc(groups, func(group []*term.Term) bool { return slices.Contains(group, preds[len(preds)-1]) })]
 }
 
 // namesIn returns the names of the free variables, in time that is linear in their number.
@@ -46,8 +51,8 @@ func namesIn(terms []*term.Term) map[string]bool {
 	return names
 }
 
-// values asks for the variables' values in the model. One that is neither Int nor Bool is nil.
-func (p *Prover) values(z3 *process, s *script, variables []*term.Term) ([]*term.Term, error) {
+// values asks for the variables' values in the model. One that is neither Int nor Bool is left out.
+func (p *Prover) values(z3 *process, s *script, variables []*term.Term) (term.Subst, error) {
 	if len(variables) == 0 {
 		return nil, nil
 	}
@@ -77,9 +82,11 @@ func (p *Prover) values(z3 *process, s *script, variables []*term.Term) ([]*term
 	if !slices.EqualFunc(pairs, names, func(pair []string, name string) bool { return len(pair) > 1 && pair[0] == name }) {
 		return nil, fmt.Errorf("z3 answered %.200q", reply)
 	}
-	values := make([]*term.Term, len(pairs))
+	values := term.Subst{}
 	for i, pair := range pairs {
-		values[i] = valueInK(pair[1:])
+		if value := valueInK(pair[1:]); value != nil {
+			values[variables[i].Name()] = value
+		}
 	}
 	return values, nil
 }

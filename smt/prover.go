@@ -21,7 +21,6 @@ type Prover struct {
 
 	normalizer      *term.Normalizer
 	separateBinders func(*term.Term) *term.Term
-	linearize       func(*term.Term) *term.Term
 	literals        map[*term.Term][]*term.Term
 	disjuncts       map[*term.Term]*term.SubsetIndex
 	total           map[*term.Term]bool
@@ -29,6 +28,8 @@ type Prover struct {
 	answers         map[*term.Term]answer
 	valid           term.Set
 	solvable        term.Set
+	solutions       map[*term.Term]Solution
+	interprets      bool
 
 	queries        int
 	lemmas         map[string]bool
@@ -56,7 +57,7 @@ func NewProver(ctx context.Context, solver *Solver, definition *kdef.Definition)
 		ctx: ctx, solver: solver, definition: definition,
 		normalizer:      term.NewNormalizer(definition),
 		separateBinders: term.BottomUp(separateBinders),
-		linearize:       term.BottomUp(linearize),
+		solutions:       map[*term.Term]Solution{},
 		literals:        map[*term.Term][]*term.Term{},
 		disjuncts:       map[*term.Term]*term.SubsetIndex{},
 		total:           map[*term.Term]bool{},
@@ -130,51 +131,75 @@ func (p *Prover) impliedBy(facts Facts, premises, goals []*term.Term) Result {
 	return result
 }
 
-// solve first leaves out premises on other variables: real ones are mostly
-// nonlinear, slow to reason about, and beside the point.
+// solve goes from the easiest form of a question to the hardest. Real premises are often
+// nonlinear, slow to reason about, and beside the point. So it first leaves out those on
+// other variables, and first asks without knowing what a product of variables is.
 func (p *Prover) solve(premises, goals []*term.Term) Result {
 	vars := namesIn(goals)
 	near := slices.DeleteFunc(slices.Clone(premises), func(premise *term.Term) bool {
 		return slices.ContainsFunc(term.FreeVars(premise), func(v *term.Term) bool { return !vars[v.Name()] })
 	})
-	result, failed := p.decide(near, goals)
-	if result.Verdict == Proved || failed {
-		return result
+	var a answer
+	for _, linear := range []bool{true, false} {
+		if !linear && (!a.abstracted || a.Verdict == Refuted) {
+			break
+		}
+		if a = p.ask(near, goals, linear); a.Verdict != Proved && !a.failed && len(near) < len(premises) {
+			a = p.ask(premises, goals, linear)
+		}
+		if a.Verdict == Proved || a.failed {
+			return a.Result
+		}
 	}
-	instances, names := p.lemmaInstances(slices.Concat(premises, goals))
-	if len(near) < len(premises) {
-		result, failed = p.decide(premises, goals)
+	if a.Verdict == Refuted {
+		return a.Result
 	}
-	if result.Verdict == Undecided && !failed && len(instances) > 0 {
-		if result, _ = p.decide(slices.Concat(premises, instances), goals); result.Verdict == Proved {
+	if instances, names := p.lemmaInstances(slices.Concat(premises, goals)); len(instances) > 0 {
+		if result, _ := p.decide(slices.Concat(premises, instances), goals); result.Verdict == Proved {
 			for _, name := range names {
 				p.lemmas[name] = true
 			}
+			return result
 		}
 	}
-	return result
+	if p.interprets {
+		return p.bySolving(premises, goals, a.Result)
+	}
+	return a.Result
 }
 
 // answer is a remembered reply of the solver.
 type answer struct {
 	Result
 	failed bool
+	// abstracted is set if the question has nonlinear terms, and was asked without their meaning.
+	abstracted bool
 }
 
 func (p *Prover) decide(premises, goals []*term.Term) (result Result, failed bool) {
-	question := term.Implies(term.Apply("premises", premises...), term.Apply("goals", goals...))
-	a, ok := p.answers[question]
-	if !ok {
-		a = p.ask(premises, goals)
-		a.Premises, a.Goals = premises, goals
-		p.answers[question] = a
+	a := p.ask(premises, goals, true)
+	if a.abstracted && a.Verdict == Undecided && !a.failed {
+		a = p.ask(premises, goals, false)
 	}
 	return a.Result, a.failed
 }
 
-func (p *Prover) ask(premises, goals []*term.Term) answer {
+func (p *Prover) ask(premises, goals []*term.Term, linear bool) answer {
+	question := term.Apply("question", term.Apply("premises", premises...), term.Apply("goals", goals...), boolean(linear))
+	a, ok := p.answers[question]
+	if !ok {
+		a = p.query(premises, goals, linear)
+		a.Premises, a.Goals = premises, goals
+		p.answers[question] = a
+	}
+	return a
+}
+
+const gaveUp = "Z3 gave up"
+
+func (p *Prover) query(premises, goals []*term.Term, linear bool) answer {
 	preds := append(slices.Clone(premises), term.Not(term.And(goals...)))
-	s, opaque := p.newScript(preds)
+	s, opaque := p.newScript(preds, linear)
 	if s.err != nil {
 		return answer{Result: Result{Reason: s.err.Error()}}
 	}
@@ -186,16 +211,16 @@ func (p *Prover) ask(premises, goals []*term.Term) answer {
 		case reply == "unsat":
 			result.Verdict = Proved
 		case reply == "unknown":
-			result.Reason = "Z3 gave up"
+			result.Reason = gaveUp
 		default:
 			result, err = p.refutation(z3, s, preds, opaque)
 		}
 		return err
 	})
 	if err != nil {
-		return answer{Result{Reason: err.Error()}, true}
+		return answer{Result: Result{Reason: err.Error()}, failed: true}
 	}
-	return answer{Result: result}
+	return answer{Result: result, abstracted: s.abstracted}
 }
 
 // withProcess replaces a process that fails, and gives up on a solver that keeps failing.
@@ -227,6 +252,6 @@ func (p *Prover) withProcess(use func(*process) error) error {
 // Script returns a result's claim as a standalone SMT-LIB file, which is unsat
 // if the claim holds.
 func (p *Prover) Script(r Result, title string) string {
-	s, _ := p.newScript(append(term.Conjuncts(r.Premises...), term.Not(term.And(r.Goals...))))
+	s, _ := p.newScript(append(term.Conjuncts(r.Premises...), term.Not(term.And(r.Goals...))), false)
 	return fmt.Sprintf("; %+q\n; %s\n%s(set-logic ALL)\n%s%s(check-sat)\n", title, r.Verdict, s.legend(), prelude, &s.text)
 }

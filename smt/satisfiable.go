@@ -18,11 +18,11 @@ func (p *Prover) Contradictory(constraints []*term.Term) bool {
 	groups := slices.DeleteFunc(independent(constraints), func(group []*term.Term) bool { return p.solvable[term.And(group...)] })
 	const groupsInAQuery = 128
 	for batch := range slices.Chunk(groups, groupsInAQuery) {
-		var all, linear []*term.Term
+		var all, narrowed []*term.Term
 		for _, group := range batch {
-			all, linear = append(all, group...), append(linear, term.Each(firstCase(group), p.linearize)...)
+			all, narrowed = append(all, group...), append(narrowed, firstCase(group)...)
 		}
-		if !p.isUnsat(linear) {
+		if !p.isUnsat(narrowed) {
 			for _, group := range batch {
 				p.solvable[term.And(group...)] = true
 			}
@@ -34,8 +34,7 @@ func (p *Prover) Contradictory(constraints []*term.Term) bool {
 }
 
 func (p *Prover) isUnsat(constraints []*term.Term) bool {
-	result, _ := p.decide(constraints, []*term.Term{term.Bottom})
-	return result.Verdict == Proved
+	return p.ask(constraints, []*term.Term{term.Bottom}, true).Verdict == Proved
 }
 
 // independent sorts predicates into groups that have no variable in common, and keeps their order.
@@ -65,14 +64,4 @@ func independent(preds []*term.Term) [][]*term.Term {
 		groups[root(i)] = append(groups[root(i)], pred)
 	}
 	return slices.DeleteFunc(groups, func(group []*term.Term) bool { return group == nil })
-}
-
-// linearize makes a product or quotient of variables a function of which nothing is known.
-func linearize(t *term.Term) *term.Term {
-	op, isBuiltin := builtinOperator(t)
-	isLiteral := func(i int) bool { _, ok := intValue(t.Args()[i]); return ok }
-	if t.Is("_*Int_", 2) && !isLiteral(0) && !isLiteral(1) || isBuiltin && op.domain == nonZeroDivisor && !isLiteral(1) {
-		return term.Apply("nonlinear"+t.Name(), t.Args()...)
-	}
-	return t
 }

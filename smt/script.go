@@ -23,12 +23,14 @@ type script struct {
 	variables []*term.Term
 	tokenIDs  map[symbol]int
 	defined   int
-	err       error
+	// linear leaves products and quotients of variables uninterpreted. It sets abstracted if there are any.
+	linear, abstracted bool
+	err                error
 }
 
 // newScript asserts the predicates, and returns which of them are opaque.
-func (p *Prover) newScript(preds []*term.Term) (*script, []bool) {
-	s := &script{definition: p.definition, sorts: map[symbol]sort{}, names: map[symbol]string{}, tokenIDs: map[symbol]int{}}
+func (p *Prover) newScript(preds []*term.Term, linear bool) (*script, []bool) {
+	s := &script{definition: p.definition, linear: linear, sorts: map[symbol]sort{}, names: map[symbol]string{}, tokenIDs: map[symbol]int{}}
 	preds = term.Each(preds, func(t *term.Term) *term.Term { return p.separateBinders(p.normalizer.Normal(t)) })
 	s.inferSorts(preds)
 	top := scope{done: map[*term.Term]expr{}}

@@ -17,7 +17,6 @@ func intValue(t *term.Term) (*big.Int, bool) {
 	if !t.Is("_^Int_", 2) {
 		return nil, false
 	}
-	const mostBits = 1 << 14
 	base, isBase := intValue(t.Args()[0])
 	exponent, isExponent := intValue(t.Args()[1])
 	if !isBase || !isExponent || exponent.Sign() < 0 || exponent.BitLen() > 20 || exponent.Int64()*int64(base.BitLen()) > mostBits {

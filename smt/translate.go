@@ -166,6 +166,9 @@ func (s *script) function(t *term.Term, args []expr) expr {
 	if op.result == sortK {
 		op.result = cmp.Or(s.sorts[id], sortK)
 	}
+	if s.linear && isNonlinear(t) {
+		op.value, s.abstracted = "", true
+	}
 	e := derived(op.result, args)
 	switch {
 	case op.value != "":
