@@ -10,7 +10,7 @@ from pathlib import Path
 
 from measure import Cost, commands_on, megabytes_in, run
 
-LARGE = {"real-sized-tree": 500, "chain": 100_000, "tree": 10_000, "subproofs": 1000, "map": 12_000}
+LARGE = {"real-sized-tree": 500, "chain": 100_000, "tree": 10_000, "subproofs": 1000, "map": 12_000, "constraints": 10_000}
 
 
 def measure(generator: Path, shape: str, size: int) -> dict[str, tuple[Cost, float]]:

@@ -84,6 +84,11 @@ func (d *Definedness) Decide(terms ...*term.Term) Result {
 	return d.prover.impliedBy(d.facts, d.premises, d.prover.Domain(terms...))
 }
 
+// Unsettled returns the part of the terms' Domain that syntax does not show to hold.
+func (d *Definedness) Unsettled(terms ...*term.Term) []*term.Term {
+	return d.facts.Unsettled(d.prover.Domain(terms...))
+}
+
 // Has reports whether the terms are proved to be defined.
 func (d *Definedness) Has(terms ...*term.Term) bool { return d.Decide(terms...).Verdict == Proved }
 

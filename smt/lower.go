@@ -21,8 +21,8 @@ type lowering struct {
 	wishes []*term.Term
 	// inexact holds the applications of which the solver may get the value wrong.
 	inexact []*term.Term
-	// unknowns holds the variables that stand for parts of others.
-	unknowns term.Set
+	// described holds the terms that have their facts.
+	described term.Set
 	// entries holds what is asked of each variable of sort Map.
 	entries map[string][]entry
 }
@@ -30,7 +30,7 @@ type lowering struct {
 func (p *Prover) newLowering() *lowering {
 	return &lowering{
 		Prover: p, ground: NewEvaluator(p.definition, nil),
-		done: map[*term.Term]*term.Term{}, unknowns: term.Set{}, entries: map[string][]entry{},
+		done: map[*term.Term]*term.Term{}, described: term.Set{}, entries: map[string][]entry{},
 	}
 }
 
@@ -98,10 +98,10 @@ func partOf(v *term.Term, role string, index int) *term.Term {
 	return term.Var(v.Name()+"\x00"+role+strconv.Itoa(index), term.SortInt)
 }
 
-// isNew reports whether a part is met for the first time.
-func (l *lowering) isNew(part *term.Term) bool {
-	defer func() { l.unknowns[part] = true }()
-	return !l.unknowns[part]
+// isNew reports whether a term is met for the first time.
+func (l *lowering) isNew(t *term.Term) bool {
+	defer func() { l.described[t] = true }()
+	return !l.described[t]
 }
 
 func (l *lowering) state(about, fact *term.Term) {
@@ -182,9 +182,22 @@ func masked(x *term.Term, mask *big.Int) *term.Term {
 	return sum
 }
 
+// stateLowBits gives the last byte of an &Int exactly, and bounds the rest, which settles it for small numbers.
+func (l *lowering) stateLowBits(t *term.Term) {
+	args, low, unit := t.Args(), zero, term.Int(256)
+	for i := range 8 {
+		has := func(x *term.Term) *term.Term { return atMost(powerOfTwo(i), modulo(x, powerOfTwo(i+1))) }
+		low = plus(low, choose(andBool(has(args[0]), has(args[1])), powerOfTwo(i), zero))
+	}
+	l.state(t, sameInt(modulo(t, unit), low))
+}
+
 // pin returns predicates that give the operands in the way of an inexact application the
 // values that they have under an evaluator, and states what the application then equals.
 func (l *lowering) pin(t *term.Term, e *Evaluator, side int) []*term.Term {
+	if t.Name() == "_&Int_" && l.isNew(t) {
+		l.stateLowBits(l.lower(t))
+	}
 	args := slices.Clone(t.Args())
 	var pins []*term.Term
 	for i, arg := range t.Args() {

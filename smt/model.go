@@ -8,6 +8,8 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
+const leansOnUnknown = "Z3's counterexample leans on a symbol that it does not interpret"
+
 // refutation reads the model of a satisfied script, whose last predicate is the
 // negated goal. The model counts only if nothing that bears on the goal is opaque.
 func (p *Prover) refutation(z3 *process, s *script, preds []*term.Term, opaque []bool) (Result, error) {
@@ -15,7 +17,7 @@ func (p *Prover) refutation(z3 *process, s *script, preds []*term.Term, opaque [
 	bears := term.SetOf(bearing)
 	for i, pred := range preds {
 		if opaque[i] && bears[pred] {
-			return Result{Reason: "Z3's counterexample leans on a symbol that it does not interpret"}, nil
+			return Result{Reason: leansOnUnknown}, nil
 		}
 	}
 	names := namesIn(bearing)

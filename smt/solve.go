@@ -243,14 +243,27 @@ func (p *Prover) InterpretKEVM() { p.interprets = true }
 // bySolving decides a claim by looking for a counterexample.
 func (p *Prover) bySolving(premises, goals []*term.Term, undecided Result) Result {
 	denial := term.Not(term.And(goals...))
-	solution := p.solveGroup(groupOfLast(append(term.Conjuncts(premises...), denial)))
-	switch solution.Feasibility {
-	case Infeasible:
-		return Result{Verdict: Proved, Premises: solution.unsat, Goals: []*term.Term{term.Bottom}}
-	case Checked:
-		return Result{Verdict: Refuted, Premises: premises, Goals: goals, Model: solution.Spelled()}
+	result := p.solveGroup(groupOfLast(append(term.Conjuncts(premises...), denial))).against(premises, goals)
+	if result.Verdict == Undecided {
+		return undecided
 	}
-	return undecided
+	return result
+}
+
+// Unsatisfiable decides, by Solve, whether constraints have no solution.
+func (p *Prover) Unsatisfiable(constraints []*term.Term) Result {
+	return p.Solve(constraints).against(constraints, []*term.Term{term.Bottom})
+}
+
+// against reads a solution as a counterexample to a claim.
+func (s Solution) against(premises, goals []*term.Term) Result {
+	switch s.Feasibility {
+	case Infeasible:
+		return Result{Verdict: Proved, Premises: s.unsat, Goals: []*term.Term{term.Bottom}}
+	case Checked:
+		return Result{Verdict: Refuted, Premises: premises, Goals: goals, Model: s.Spelled()}
+	}
+	return Result{Premises: premises, Goals: goals, Reason: cmp.Or(s.Reason, leansOnUnknown)}
 }
 
 // Spelled returns the values in K syntax, with long ones cut.

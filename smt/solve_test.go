@@ -30,7 +30,8 @@ func kevmPredicates(text string) []*term.Term {
 }
 
 func TestSolve(t *testing.T) {
-	p := proverFor(t, nil, nil)
+	solver := smt.NewSolver(smt.Options{})
+	defer solver.Close()
 	for text, want := range map[string]smt.Feasibility{
 		"X > 5, X < 7": smt.Checked,
 		"X > 5, X < 6": smt.Infeasible,
@@ -68,16 +69,17 @@ func TestSolve(t *testing.T) {
 		"Not(length(buf(4, 1/X)) == 4)":                            smt.Checked,
 		"Not(lookup(Map{X: 1, Y: 1}, X) == 1)":                     smt.Checked,
 	} {
-		constraints := kevmPredicates(text)
+		constraints, p := kevmPredicates(text), smt.NewProver(t.Context(), solver, nil)
 		solution := p.Solve(constraints)
+		require.NoError(t, p.Failure(), text)
+		p.Close()
 		assert.Equal(t, want, solution.Feasibility, "%s: %s", text, solution.Reason)
 		if want == smt.Checked {
 			holds, _ := smt.NewEvaluator(nil, solution.Values).Value(term.And(constraints...))
 			assert.Equal(t, term.True, holds, text)
 		}
 	}
-	assert.Equal(t, "f", p.Solve(kevmPredicates("f(X) > 5")).Unknown[0].Name())
-	require.NoError(t, p.Failure())
+	assert.Equal(t, "f", proverFor(t, solver, nil).Solve(kevmPredicates("f(X) > 5")).Unknown[0].Name())
 }
 
 func TestAnotherLanguagesChopIsNotKEVMs(t *testing.T) {

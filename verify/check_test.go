@@ -96,5 +96,6 @@ func TestCheckRaisesNoFalseAlarmOnRealProofs(t *testing.T) {
 		verifytest.Check(t, p)
 		verifytest.Check(t, pushedDown(t, path, pushdown.Options{}))
 		verifytest.Check(t, pushedDown(t, path, pushdown.Options{NoMinimize: true}))
+		verifytest.Check(t, pushedDown(t, path, pushdown.Options{Implications: true, MergeOpen: true}))
 	}
 }

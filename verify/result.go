@@ -25,6 +25,8 @@ type Result struct {
 	Trusted []string `json:"trusted,omitempty"`
 	// SolverFailed is set if Z3 hung or died on some query.
 	SolverFailed bool `json:"solver_failed,omitempty"`
+
+	ofOneProof bool
 }
 
 // Finding is one claim that could not be proved.
@@ -68,9 +70,17 @@ func (f Finding) String() string {
 	return strings.Join(lines, "\n")
 }
 
+// Headline returns the verdict in words. Those for Check cannot be taken for the proof's own status.
+func (r *Result) Headline() string {
+	if !r.ofOneProof {
+		return r.Verdict.String()
+	}
+	return map[smt.Verdict]string{smt.Proved: "no faults found", smt.Refuted: "faults found", smt.Undecided: "faults not ruled out"}[r.Verdict]
+}
+
 // String returns the verdict on one line, and then the findings.
 func (r *Result) String() string {
-	lines := []string{fmt.Sprintf("%s: %d obligations proved, with %d solver queries", r.Verdict, r.Obligations, r.SolverQueries)}
+	lines := []string{fmt.Sprintf("%s: %d obligations proved, with %d solver queries", r.Headline(), r.Obligations, r.SolverQueries)}
 	for _, finding := range r.Findings {
 		lines = append(lines, finding.String())
 	}

@@ -12,7 +12,9 @@ func newCheckCommand() *cobra.Command {
 		Short: "Look for faults in one proof",
 		Long: `Check decides whether a proof is well formed, its splits are exhaustive and
 disjoint, its covers fit and its merged nodes agree with their edges, and whether
-any node is orphaned or has unsatisfiable constraints.`,
+any node is orphaned, has unsatisfiable constraints, or is refuted and has states.
+
+It does not say whether the proof has passed: gate does.`,
 		Example: `  kcfgtool check out/proofs`,
 		Args:    arguments(1, 1),
 	}

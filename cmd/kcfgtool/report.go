@@ -69,6 +69,8 @@ func (r *report) finish(err error) {
 	}
 }
 
+func (r *report) hasNotPassed() bool { return r.Status != "" && r.Status != proof.Passed }
+
 // total sums the reports of a folder.
 type total struct {
 	Proofs      int        `json:"proofs"`
@@ -152,7 +154,10 @@ func (out *reporter) finish() error {
 		return printJSON(out.cmd, out)
 	}
 	if out.isFolder {
-		out.print(out.Total.lines()...)
+		out.print(out.Total.lines(out.cmd.Name() == "check")...)
+	}
+	if out.cmd.Name() == "check" && out.code == exitOK && slices.ContainsFunc(out.Proofs, (*report).hasNotPassed) {
+		out.print("a proof without faults may still be FAILED or PENDING, as here: `kcfgtool gate` judges that")
 	}
 	return out.writeErr
 }

@@ -22,7 +22,7 @@ func (r *report) lines() []string {
 		lines = append(lines, sizeLine(r.Before, r.After))
 	}
 	if v := r.Verification; v != nil {
-		lines = append(lines, fmt.Sprintf("%s: %s met, %s to Z3", v.Verdict, counted(v.Obligations, "obligation", "obligations"), counted(v.SolverQueries, "query", "queries")))
+		lines = append(lines, fmt.Sprintf("%s: %s met, %s to Z3", v.Headline(), counted(v.Obligations, "obligation", "obligations"), counted(v.SolverQueries, "query", "queries")))
 		for _, finding := range v.Findings[:min(len(v.Findings), mostEntries)] {
 			lines = append(lines, strings.Split(finding.String(), "\n")...)
 		}
@@ -50,12 +50,16 @@ func (r *report) lines() []string {
 	return headed(heading, lines)
 }
 
-func (t total) lines() []string {
-	heading := fmt.Sprintf("total: %s, %d proved", counted(t.Proofs, "proof", "proofs"), t.Proved)
+func (t total) lines(isCheck bool) []string {
+	proved, refuted := "proved", "refuted"
+	if isCheck {
+		proved, refuted = "without faults", "with faults"
+	}
+	heading := fmt.Sprintf("total: %s, %d %s", counted(t.Proofs, "proof", "proofs"), t.Proved, proved)
 	for _, part := range []struct {
 		n    int
 		name string
-	}{{t.Refuted, "refuted"}, {t.Undecided, "undecided"}, {t.Errors, "with errors"}} {
+	}{{t.Refuted, refuted}, {t.Undecided, "undecided"}, {t.Errors, "with errors"}} {
 		if part.n > 0 {
 			heading += fmt.Sprintf(", %d %s", part.n, part.name)
 		}

@@ -56,7 +56,15 @@ func TestEachProofHasItsOwnSMTFiles(t *testing.T) {
 }
 
 func TestCheckSaysWhatItLeftToK(t *testing.T) {
-	got := kcfgtool(t, "check", testenv.Corpus(t, "swapvm"), "--match", "FiresWhenBothZero")
+	got := kcfgtool(t, "check", testenv.Corpus(t, "swapvm"), "--match", "revertsOnZeroBalanceOut")
 	assert.Equal(t, exitOK, got.code)
-	assert.Contains(t, got.stdout, "taken on trust: covers whose constraints need K's own rules (32)")
+	assert.Contains(t, got.stdout, "taken on trust: splits whose condition K took to be defined (1)")
+}
+
+func TestCheckDoesNotCallAFailedProofProved(t *testing.T) {
+	got := kcfgtool(t, "check", testenv.Corpus(t, "kontrol"))
+	assert.Equal(t, exitOK, got.code)
+	assert.Contains(t, got.stdout, "test_assert_false():0 (FAILED)\n  no faults found")
+	assert.Contains(t, got.stdout, "may still be FAILED")
+	assert.NotContains(t, got.stdout, "proved")
 }

@@ -47,7 +47,7 @@ func ExampleCheck() {
 	verifytest.Check(printer{}, load("merge_not_exhaustive"))
 	// Output:
 	// the proof does not pass the check:
-	// refuted: 3 obligations proved, with 5 solver queries
+	// faults found: 3 obligations proved, with 6 solver queries
 	// refuted: node 1: its split is not exhaustive
 	//   obligation: (#Top) #Implies (X <Int 0 #Or X >Int 0)
 	//   counterexample: X = 0
