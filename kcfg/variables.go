@@ -6,13 +6,14 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-// VariableNames returns the name of every variable in the graph, bound ones too.
-func (g *Graph) VariableNames() map[string]bool {
-	names := map[string]bool{}
+// VariableSorts returns, for the name of every variable in the graph, bound ones too,
+// the sorts that are written on it.
+func (g *Graph) VariableSorts() map[string][]term.Sort {
+	names := map[string][]term.Sort{}
 	var roots []*term.Term
 	addCSubst := func(s term.CSubst) {
 		for name, value := range s.Subst {
-			names[name], roots = true, append(roots, value)
+			names[name], roots = nil, append(roots, value)
 		}
 		roots = append(roots, s.Constraints...)
 	}
@@ -31,7 +32,11 @@ func (g *Graph) VariableNames() map[string]bool {
 	}
 	term.Walk(func(t *term.Term) bool {
 		if t.Kind() == term.KVariable {
-			names[t.Name()] = true
+			sorts := names[t.Name()]
+			if t.Sort() != "" {
+				sorts = append(sorts, t.Sort())
+			}
+			names[t.Name()] = sorts
 		}
 		return !t.IsGround()
 	}, roots...)
@@ -41,11 +46,12 @@ func (g *Graph) VariableNames() map[string]bool {
 // FreshVariables returns a source of variables for merged nodes, each new to the graph.
 // Their names are for people to read: nothing depends on them.
 func (g *Graph) FreshVariables() func(term.Sort) *term.Term {
-	taken, count := g.VariableNames(), 0
+	taken, count := g.VariableSorts(), 0
 	return func(sort term.Sort) *term.Term {
 		for {
 			count++
-			if name := "MERGED_" + strconv.Itoa(count); !taken[name] {
+			name := "MERGED_" + strconv.Itoa(count)
+			if _, isTaken := taken[name]; !isTaken {
 				return term.Var(name, sort)
 			}
 		}

@@ -1,6 +1,7 @@
 package minimize
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/internal/lifting"
@@ -22,16 +23,22 @@ type run struct {
 	depth  int
 	// rules shares its array with the run's forks, which are followed one at a time.
 	rules []string
+	// assumed holds the constraints that its edges added, and shares its array likewise.
+	assumed []*term.Term
 }
 
-func (r run) along(edge *kcfg.Edge) run {
-	r.depth, r.rules = r.depth+edge.Cases[0].Depth, append(r.rules, edge.Cases[0].Rules...)
-	return r
+func (r *region) along(current run, source *kcfg.Node, edge *kcfg.Edge) run {
+	current.depth, current.rules = current.depth+edge.Cases[0].Depth, append(current.rules, edge.Cases[0].Rules...)
+	current.assumed = append(current.assumed, r.rules.Assumed(source.CTerm, r.Graph.Node(edge.Target).CTerm)...)
+	return current
 }
 
 func (r run) narrowed(by term.CSubst) run {
 	csubst := then(r.csubst, by)
 	r.start, r.csubst = by.Apply(r.start), &csubst
+	if subst := by.Subst.Trim(); subst != nil {
+		r.assumed = term.Each(r.assumed, subst.Applier())
+	}
 	return r
 }
 
@@ -50,12 +57,13 @@ func (r *region) follow(current run, at kcfg.NodeID) {
 		if !ok || edge.IsMerged() || current.depth+edge.Cases[0].Depth > kcfg.MaxDepth {
 			break
 		}
-		if reason := lifting.Captures(current.start, node.CTerm, r.Graph.Node(edge.Target).CTerm); reason != "" {
+		next := r.Graph.Node(edge.Target).CTerm
+		if reason := cmp.Or(lifting.Captures(current.start, node.CTerm, next), r.rules.Forgets(current.start, node.CTerm, next, current.assumed)); reason != "" {
 			r.Explain(at, reason)
 			break
 		}
 		r.removed = append(r.removed, at)
-		current, at = current.along(edge), edge.Target
+		current, at = r.along(current, node, edge), edge.Target
 	}
 	r.arms = append(r.arms, arm{
 		csubst: then(current.csubst, term.CSubst{}), state: current.start,
@@ -64,14 +72,32 @@ func (r *region) follow(current run, at kcfg.NodeID) {
 }
 
 func (r *region) lifts(current run, node *kcfg.Node, split *kcfg.Split) bool {
-	reason := "the split introduces or renames variables"
-	if slices.ContainsFunc(split.Branches, r.isPartialMerge) {
-		reason = "the split is what a merge left, and stays with its merged edge"
-	} else if lifting.Flattens(r.Graph, node, split) {
-		reason = lifting.WhyNot(r.Prover, current.start, node.CTerm, split.Conditions(node.Vars()))
-	}
+	reason := r.whySplitStays(current, node, split)
 	r.Explain(node.ID, reason)
 	return reason == ""
+}
+
+func (r *region) whySplitStays(current run, node *kcfg.Node, split *kcfg.Split) string {
+	if slices.ContainsFunc(split.Branches, r.isPartialMerge) {
+		return "the split is what a merge left, and stays with its merged edge"
+	}
+	if !r.rules.Flattens(node, split) {
+		return "the split introduces or renames variables, or narrows their sorts"
+	}
+	if reason := r.rules.WhyNot(current.start, node.CTerm, split.Conditions(node.Vars())); reason != "" {
+		return reason
+	}
+	if r.IsLastSplit(node.ID) && (substitutes(current.csubst) || !r.Prover.Proves(current.start.Constraints, current.assumed...)) {
+		return "the split stays, so that pyk can still refute the leaves below it"
+	}
+	for i := 0; i < len(split.Branches) && current.assumed != nil; i++ {
+		branch := split.Branches[i]
+		lifted := current.narrowed(branch.CSubst)
+		if reason := r.rules.Forgets(lifted.start, branch.CSubst.Apply(node.CTerm), r.Graph.Node(branch.Target).CTerm, lifted.assumed); reason != "" {
+			return reason
+		}
+	}
+	return ""
 }
 
 // isPartialMerge finds a branch that stands for several. Lifted, it would be at the end

@@ -21,6 +21,7 @@ import (
 //	    E   F
 type region struct {
 	*transform.Draft
+	rules   *lifting.Rules
 	top     *kcfg.Node
 	arms    []arm
 	removed []kcfg.NodeID
@@ -36,8 +37,8 @@ type arm struct {
 }
 
 // rebuild rewrites the region below top, and returns the nodes at which it ends.
-func rebuild(d *transform.Draft, top kcfg.NodeID) []kcfg.NodeID {
-	r := &region{Draft: d, top: d.Graph.Node(top)}
+func rebuild(d *transform.Draft, rules *lifting.Rules, top kcfg.NodeID) []kcfg.NodeID {
+	r := &region{Draft: d, rules: rules, top: d.Graph.Node(top)}
 	if r.descend(r.top, nil); len(r.arms) == 1 && r.arms[0].edge == nil {
 		return d.Graph.Targets(top)
 	}
@@ -68,7 +69,9 @@ func (r *region) replace() []kcfg.NodeID {
 		if a.edge != nil {
 			r.Graph.Link(a.head, a.edge)
 		}
-		a.csubst.Constraints = known.Outside(a.csubst.Constraints)
+		if a.csubst.IsCondition() {
+			a.csubst.Constraints = known.Outside(a.csubst.Constraints)
+		}
 		split.Branches = append(split.Branches, kcfg.Branch{Target: a.head, CSubst: a.csubst})
 	}
 	if len(r.arms) > 1 {
@@ -82,12 +85,12 @@ func (r *region) descend(node *kcfg.Node, csubst *term.CSubst) {
 	found := len(r.arms)
 	switch successor := r.Graph.Successor(node.ID).(type) {
 	case *kcfg.Split:
-		if node != r.top && !lifting.Flattens(r.Graph, node, successor) {
+		if node != r.top && (!r.rules.Flattens(node, successor) || r.IsLastSplit(node.ID) && substitutes(csubst)) {
 			break
 		}
 		for _, branch := range successor.Branches {
 			child, through := r.Graph.Node(branch.Target), then(csubst, branch.CSubst)
-			if r.IsPinned(child.ID) || !branch.CSubst.IsCondition() || len(child.Vars().Minus(node.Vars())) > 0 {
+			if r.IsPinned(child.ID) || !r.rules.IsCondition(node, branch) {
 				r.arms = append(r.arms, arm{csubst: through, head: child.ID})
 			} else {
 				r.descend(child, &through)
@@ -95,7 +98,7 @@ func (r *region) descend(node *kcfg.Node, csubst *term.CSubst) {
 		}
 	case *kcfg.Edge:
 		if !successor.IsMerged() {
-			r.follow(run{start: node.CTerm, csubst: csubst}.along(successor), successor.Target)
+			r.follow(r.along(run{start: node.CTerm, csubst: csubst}, node, successor), successor.Target)
 		}
 	}
 	switch added := r.arms[found:]; {
@@ -114,3 +117,5 @@ func then(first *term.CSubst, second term.CSubst) term.CSubst {
 	}
 	return first.Then(second)
 }
+
+func substitutes(csubst *term.CSubst) bool { return csubst != nil && csubst.Subst.Trim() != nil }

@@ -26,7 +26,7 @@ func (p *pusher) fuse(top *kcfg.Node) bool {
 		return false
 	}
 	start := len(chain) - 1
-	for start > 0 && p.liftsOver(chain[start-1], chain[start], edge) {
+	for start > 0 && p.liftsOver(chain[start-1], chain[start], chain[len(chain)-1]) {
 		start--
 	}
 	var depth int
@@ -49,23 +49,23 @@ func (p *pusher) fuse(top *kcfg.Node) bool {
 	return start == 0
 }
 
-// liftsOver reports whether a merged edge that could start at middle can start at source.
-func (p *pusher) liftsOver(source, middle *kcfg.Node, edge *kcfg.Edge) bool {
+// liftsOver reports whether the merged edge from last, which could start at middle, can start at source.
+func (p *pusher) liftsOver(source, middle, last *kcfg.Node) bool {
+	edge := p.Graph.Successor(last.ID).(*kcfg.Edge)
 	merged, conditions := p.Graph.Node(edge.Target), edge.Conditions()
-	return lifting.WhyNot(p.Prover, source.CTerm, middle.CTerm, conditions) == "" &&
+	return p.rules.WhyNot(source.CTerm, middle.CTerm, conditions) == "" &&
+		p.rules.Forgets(source.CTerm, middle.CTerm, merged.CTerm, p.rules.Assumed(source.CTerm, middle.CTerm)) == "" &&
 		lifting.Captures(source.CTerm, middle.CTerm, merged.CTerm) == "" &&
 		p.Prover.Exhaustive(source.Constraints, conditions).Verdict == smt.Proved &&
-		p.staysDefined(source, merged, middle)
+		p.staysDefined(source, last)
 }
 
-// staysDefined reports whether source makes defined all that middle did of the merged node's constraints.
-func (p *pusher) staysDefined(source, merged, middle *kcfg.Node) bool {
-	defined := true
-	term.Walk(func(t *term.Term) bool {
-		if smt.TotalityOf(p.Prover.Definition(), t) >= smt.Division && p.Prover.Proves(middle.Constraints, term.Ceil(t)) {
-			defined = defined && p.Prover.Proves(source.Constraints, term.Ceil(t))
-		}
-		return defined
-	}, merged.Constraints...)
-	return defined
+// staysDefined reports whether source makes defined what is under the merged node's guards.
+func (p *pusher) staysDefined(source, last *kcfg.Node) bool {
+	m := p.Graph.Merge(last.ID)
+	if m == nil {
+		return true
+	}
+	merged := p.Graph.Node(p.Graph.Targets(last.ID)[0])
+	return p.Prover.DefinedIn(source.And(m.Shared...)).Has(term.SetOf(m.Shared).Outside(merged.Constraints)...)
 }

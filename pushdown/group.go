@@ -19,8 +19,8 @@ func (s *site) whyApart(a arm) (kcfg.NodeID, string) {
 		return a.head, "a branch without an edge"
 	case s.IsPinned(a.head):
 		return a.head, "a branch that something else names"
-	case !a.csubst.IsCondition() || len(term.FreeVars(a.condition...).Union(head.Vars()).Minus(s.vars)) > 0:
-		return a.head, "a branch that introduces or renames variables"
+	case !s.isCondition(a):
+		return a.head, "a branch that introduces or renames variables, or narrows their sorts"
 	}
 	end := s.Graph.Node(a.edge.Target)
 	switch {
@@ -34,6 +34,10 @@ func (s *site) whyApart(a arm) (kcfg.NodeID, string) {
 		return end.ID, "pyk substitutes a new variable of this branch, and would not under a guard"
 	}
 	return a.head, lifting.Captures(s.source.CTerm, head.CTerm, end.CTerm)
+}
+
+func (s *site) isCondition(a arm) bool {
+	return s.rules.IsCondition(s.source, kcfg.Branch{Target: a.head, CSubst: a.csubst})
 }
 
 // definesNewVariable reports whether the end of an edge has V ==K t for a V that its source lacks.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/kcfgtool/kcfgtool/internal/lifting"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/minimize"
 	"github.com/kcfgtool/kcfgtool/proof"
@@ -52,6 +53,10 @@ func Run(ctx context.Context, p *proof.Proof, options Options) (*transform.Resul
 		return nil, err
 	}
 	rewrites := []transform.Rewrite{func(d *transform.Draft) error {
+		if options.MergeOpen {
+			d.DisregardOpenLeaves()
+		}
+		// Merged edges of the other form are made anew.
 		return editor{d}.expandAll(func(m *kcfg.Merge) bool {
 			return m != nil && m.Form != kcfg.BySplit && (m.Form != kcfg.Conditional) != options.Implications
 		})
@@ -60,10 +65,8 @@ func Run(ctx context.Context, p *proof.Proof, options Options) (*transform.Resul
 		rewrites = append(rewrites, minimize.Rewrite)
 	}
 	return transform.Run(ctx, p, options.Options, append(rewrites, func(d *transform.Draft) error {
-		pass := &pusher{editor: editor{d}, Options: options, heuristic: h, seen: map[kcfg.NodeID]bool{}}
-		if !options.MergeOpen {
-			pass.isOpen = d.AboveOpenLeaves()
-		}
+		pass := &pusher{editor: editor{d}, Options: options, heuristic: h, rules: lifting.New(d.Prover, d.Graph), seen: map[kcfg.NodeID]bool{}}
+		pass.isOpen = d.AboveOpenLeaves()
 		for _, root := range d.Roots() {
 			pass.visit(root, nil)
 		}
@@ -75,6 +78,7 @@ type pusher struct {
 	editor
 	Options
 	heuristic *heuristic
+	rules     *lifting.Rules
 	// isOpen holds the nodes that must not be merged for the sake of a leaf below them.
 	isOpen map[kcfg.NodeID]bool
 	seen   map[kcfg.NodeID]bool

@@ -3,7 +3,6 @@ package pushdown
 import (
 	"slices"
 
-	"github.com/kcfgtool/kcfgtool/internal/lifting"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
@@ -138,7 +137,8 @@ func (s *site) tellsCases(conditions []*term.Term, caseOf []int) bool {
 func (s *site) addArm(a arm) {
 	head := s.Graph.Node(a.head)
 	inner, isSplit := s.Graph.Successor(a.head).(*kcfg.Split)
-	if !isSplit || s.IsPinned(a.head) || !a.csubst.IsCondition() || len(head.Vars().Minus(s.vars)) > 0 || !lifting.Flattens(s.Graph, head, inner) {
+	if !isSplit || s.IsPinned(a.head) || !s.isCondition(a) || !s.rules.Flattens(head, inner) ||
+		s.IsLastSplit(a.head) && a.csubst.Subst.Trim() != nil {
 		s.arms = append(s.arms, a)
 		return
 	}

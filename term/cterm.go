@@ -11,6 +11,18 @@ type CTerm struct {
 // Vars returns the state's free variables.
 func (c CTerm) Vars() Vars { return FreeVars(c.Config).Union(FreeVars(c.Constraints...)) }
 
+// Occurrences returns the variables of a name, one for each sort at which the state has it.
+func (c CTerm) Occurrences(name string) (found []*Term) {
+	bit := varBit(name)
+	Walk(func(t *Term) bool {
+		if t.kind == KVariable && t.name == name {
+			found = append(found, t)
+		}
+		return t.varMask&bit != 0 && t.freeVars().Has(name)
+	}, append([]*Term{c.Config}, c.Constraints...)...)
+	return found
+}
+
 // And returns the state with more constraints.
 func (c CTerm) And(constraints ...*Term) CTerm {
 	return CTerm{c.Config, Conjuncts(slices.Concat(c.Constraints, constraints)...)}

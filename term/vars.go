@@ -11,6 +11,11 @@ type Vars []*Term
 
 // FreeVars returns the variables that are free in any of the terms.
 func FreeVars(terms ...*Term) Vars {
+	// Adding thousands of new variables one by one would copy the set for each.
+	const few = 64
+	if half := len(terms) / 2; half > few {
+		return FreeVars(terms[:half]...).Union(FreeVars(terms[half:]...))
+	}
 	var vars Vars
 	for _, t := range terms {
 		vars = vars.Union(t.freeVars())

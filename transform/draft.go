@@ -16,8 +16,7 @@ type Draft struct {
 
 	original     *kcfg.Graph
 	pinned       map[kcfg.NodeID]bool
-	open         []kcfg.NodeID
-	lastSplits   map[kcfg.NodeID]bool
+	open         resumption
 	held         map[kcfg.NodeID]string
 	steps        map[kcfg.NodeID][]*step
 	apart        map[kcfg.NodeID]string
@@ -28,17 +27,15 @@ type Draft struct {
 type step struct{ involved []kcfg.NodeID }
 
 func newDraft(p *proof.Proof, prover *smt.Prover, held map[kcfg.NodeID]string) *Draft {
-	open := openLeaves(p)
 	return &Draft{
-		open: open, lastSplits: lastSplits(p.Graph, open),
+		open:  resumptionOf(p),
 		Graph: p.Graph.Clone(), Prover: prover, original: p.Graph, pinned: pinnedNodes(p), held: held,
 		steps: map[kcfg.NodeID][]*step{}, apart: maps.Clone(held), assumedTotal: map[string]bool{},
 	}
 }
 
 func pinnedNodes(p *proof.Proof) map[kcfg.NodeID]bool {
-	g, pinned := p.Graph, loopHistory(p)
-	pinned[p.Init], pinned[p.Target] = true, true
+	g, pinned := p.Graph, map[kcfg.NodeID]bool{p.Init: true, p.Target: true}
 	for _, id := range p.Bounded {
 		pinned[id] = true
 	}
@@ -64,8 +61,11 @@ func pinnedNodes(p *proof.Proof) map[kcfg.NodeID]bool {
 }
 
 // IsPinned reports whether a node must stay: it is init, the target, a root, a
-// join, a cover's or a choice's target, or it is aliased, marked or held.
-func (d *Draft) IsPinned(id kcfg.NodeID) bool { return d.pinned[id] || d.IsHeld(id) }
+// join, a cover's or a choice's target, it is aliased, marked or held, or pyk may
+// count it as a loop head.
+func (d *Draft) IsPinned(id kcfg.NodeID) bool { return d.isRoot(id) || d.IsHeld(id) }
+
+func (d *Draft) isRoot(id kcfg.NodeID) bool { return d.pinned[id] || d.open.history[id] }
 
 // IsHeld reports whether a step that involved the node could not be proved.
 func (d *Draft) IsHeld(id kcfg.NodeID) bool { return d.held[id] != "" }
@@ -74,7 +74,7 @@ func (d *Draft) IsHeld(id kcfg.NodeID) bool { return d.held[id] != "" }
 func (d *Draft) Roots() []kcfg.NodeID {
 	var roots []kcfg.NodeID
 	for _, id := range d.Graph.IDs() {
-		if d.pinned[id] {
+		if d.isRoot(id) {
 			roots = append(roots, id)
 		}
 	}

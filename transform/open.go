@@ -8,23 +8,48 @@ import (
 // A leaf is open if a prover may yet go on from it or refute it: any but the target
 // and a vacuous one. No prover resumes a bare graph, so that has none.
 
-func openLeaves(p *proof.Proof) []kcfg.NodeID {
+// resumption is what a prover that resumes a proof needs of its graph.
+type resumption struct {
+	leaves []kcfg.NodeID
+	// history holds the nodes that pyk may count as earlier loop heads of a pending leaf,
+	// if loops are bounded. Only the semantics knows which of them are.
+	history map[kcfg.NodeID]bool
+	// lastSplits holds the source of the last split above each leaf, and what lies between.
+	lastSplits map[kcfg.NodeID]bool
+}
+
+func resumptionOf(p *proof.Proof) (r resumption) {
 	if p.IsBare() {
-		return nil
+		return r
 	}
-	var leaves []kcfg.NodeID
+	var counting []kcfg.NodeID
 	for id, standing := range p.Standings() {
 		if standing != proof.LeafTarget && standing != proof.LeafVacuous {
-			leaves = append(leaves, id)
+			r.leaves = append(r.leaves, id)
+		}
+		if standing == proof.LeafPending && p.BMCDepth != nil {
+			counting = append(counting, id)
 		}
 	}
-	return leaves
+	r.history = ancestors(p.Graph, counting, func(kcfg.NodeID) bool { return true })
+	r.lastSplits = ancestors(p.Graph, r.leaves, func(id kcfg.NodeID) bool {
+		_, isSplit := p.Graph.Successor(id).(*kcfg.Split)
+		return !isSplit
+	})
+	return r
 }
+
+// DisregardOpenLeaves lets the rewrites treat the proof as one that nobody resumes.
+func (d *Draft) DisregardOpenLeaves() { d.open = resumption{} }
 
 // AboveOpenLeaves returns the open leaves, and the nodes that lead to one without a cover.
 func (d *Draft) AboveOpenLeaves() map[kcfg.NodeID]bool {
-	return ancestors(d.Graph, d.open, func(kcfg.NodeID) bool { return true })
+	return ancestors(d.Graph, d.open.leaves, func(kcfg.NodeID) bool { return true })
 }
+
+// IsLastSplit reports whether a node's split is the last above an open leaf. pyk
+// refutes such a leaf by its branch's condition and the constraints of that node.
+func (d *Draft) IsLastSplit(id kcfg.NodeID) bool { return d.open.lastSplits[id] }
 
 // ancestors returns the leaves and the nodes above them, as far up as goesOn allows.
 func ancestors(g *kcfg.Graph, leaves []kcfg.NodeID, goesOn func(kcfg.NodeID) bool) map[kcfg.NodeID]bool {
@@ -43,27 +68,3 @@ func ancestors(g *kcfg.Graph, leaves []kcfg.NodeID, goesOn func(kcfg.NodeID) boo
 	}
 	return found
 }
-
-// loopHistory returns the nodes that pyk may count as earlier loop heads of a pending
-// leaf, if loops are bounded. Only the semantics knows which of them are.
-func loopHistory(p *proof.Proof) map[kcfg.NodeID]bool {
-	var pending []kcfg.NodeID
-	for id, standing := range p.Standings() {
-		if standing == proof.LeafPending && p.BMCDepth != nil {
-			pending = append(pending, id)
-		}
-	}
-	return ancestors(p.Graph, pending, func(kcfg.NodeID) bool { return true })
-}
-
-// lastSplits returns the source of the last split above each open leaf, and what lies between.
-func lastSplits(g *kcfg.Graph, leaves []kcfg.NodeID) map[kcfg.NodeID]bool {
-	return ancestors(g, leaves, func(id kcfg.NodeID) bool {
-		_, isSplit := g.Successor(id).(*kcfg.Split)
-		return !isSplit
-	})
-}
-
-// IsLastSplit reports whether a node's split is the last above an open leaf. pyk
-// refutes such a leaf by its branch's condition and the constraints of that node.
-func (d *Draft) IsLastSplit(id kcfg.NodeID) bool { return d.lastSplits[id] }

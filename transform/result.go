@@ -43,6 +43,11 @@ func (d *Draft) result(before, after *proof.Proof, verification *verify.Result) 
 			break
 		}
 	}
+	for id := range d.open.history {
+		if !d.pinned[id] && d.Graph.Successor(id) != nil {
+			d.Explain(id, "loops are bounded, and pyk looks for earlier loop heads on the path to a pending leaf")
+		}
+	}
 	place := map[string]int{}
 	for _, id := range slices.Sorted(maps.Keys(d.apart)) {
 		reason := d.apart[id]

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
@@ -18,15 +19,45 @@ type comparison struct {
 	positions     int
 	// unguard drops every divisor's guard, unproved: it only helps to find a case.
 	unguard func(*term.Term) *term.Term
+	// resorted returns the names that the two proofs have at more than one sort.
+	resorted func() []string
+	// narrowings numbers the substitutions of the branches that rename variables.
+	narrowings map[*term.Term]int
 }
 
 type pair struct{ before, after kcfg.NodeID }
 
+// compareGraphs compares by the names as they are, and failing that, up to a renaming.
 func compareGraphs(l *ledger, before, after *proof.Proof) {
+	trial := &ledger{Prover: l.Prover, subproof: l.subproof}
+	if compareByName(trial, before, after); trial.findings != nil {
+		if renamed := renamedLike(before, after); renamed != nil {
+			compareByName(l, renamed, after)
+			return
+		}
+	}
+	if l.emitDir != "" {
+		compareByName(l, before, after)
+		return
+	}
+	l.proved, l.findings = l.proved+trial.proved, append(l.findings, trial.findings...)
+}
+
+func compareByName(l *ledger, before, after *proof.Proof) {
 	c := &comparison{
 		ledger: l, before: newSide(before, "the earlier proof", true), after: newSide(after, "the later proof", false),
-		paired: map[pair]bool{}, unguard: term.BottomUp(withoutGuard),
+		paired: map[pair]bool{}, unguard: term.BottomUp(withoutGuard), narrowings: map[*term.Term]int{},
 	}
+	c.resorted = sync.OnceValue(func() (names []string) {
+		later := c.after.sorts()
+		for name, sorts := range c.before.sorts() {
+			if len(sorts) > 1 || len(sorts) == 1 && slices.ContainsFunc(later[name], func(s term.Sort) bool { return s != sorts[0] }) {
+				names = append(names, name)
+			}
+		}
+		slices.Sort(names)
+		return names
+	})
 	if isUnchanged(c.before, c.after) {
 		return
 	}
@@ -131,7 +162,7 @@ func (c *comparison) compareAnchors(p pair) {
 	earlier, later := c.before.Graph.Node(p.before), c.after.Graph.Node(p.after)
 	a := c.argue(p.after)
 	c.sameStanding(a, p)
-	a.within(later.ID, later.CTerm, earlier.CTerm, earlier.ID, nil)
+	c.within(a, later.ID, later.CTerm, earlier.CTerm, earlier.ID, nil)
 	a.implies(later.ID, lostStates(earlier.ID), earlier.Constraints, later.Constraints...)
 	if !a.record() {
 		return

@@ -61,9 +61,11 @@ func (c *comparison) outlineMerges() {
 		if len(candidates[s]) == 0 {
 			continue
 		}
-		used := other.Graph.VariableNames()
 		for _, m := range s.merges {
-			m.fresh = slices.DeleteFunc(m.fresh, func(v *term.Term) bool { return used[v.Name()] && !candidates[other][v.Name()] })
+			m.fresh = slices.DeleteFunc(m.fresh, func(v *term.Term) bool {
+				_, isUsed := other.sorts()[v.Name()]
+				return isUsed && !candidates[other][v.Name()]
+			})
 		}
 	}
 }

@@ -42,6 +42,9 @@ type position struct {
 	level             int
 
 	vars term.Vars
+	// assumed holds the constraints that step adds, once that is known.
+	assumed        []*term.Term
+	isAssumedKnown bool
 	// counterpart is the earlier position that justifies this branch of a split.
 	counterpart *position
 	// liftChecked is set once this earlier split is known to survive being lifted.

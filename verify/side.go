@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
@@ -30,6 +31,7 @@ type side struct {
 	// A merged node is large, and is met once for each case.
 	narrowed map[kcfg.NodeID]bool
 	vars     map[*kcfg.Node]term.Vars
+	sorts    func() map[string][]term.Sort
 }
 
 func newSide(p *proof.Proof, name string, trusted bool) *side {
@@ -38,7 +40,7 @@ func newSide(p *proof.Proof, name string, trusted bool) *side {
 		ids: p.Graph.IDs(), sources: p.Graph.Predecessors(), marks: marksOf(p),
 		anchors: map[kcfg.NodeID]bool{}, kept: map[kcfg.NodeID]bool{},
 		merges: map[kcfg.NodeID]*merge{}, reached: map[kcfg.NodeID]bool{},
-		narrowed: map[kcfg.NodeID]bool{}, vars: map[*kcfg.Node]term.Vars{},
+		narrowed: map[kcfg.NodeID]bool{}, vars: map[*kcfg.Node]term.Vars{}, sorts: sync.OnceValue(p.Graph.VariableSorts),
 	}
 	for _, id := range s.ids {
 		if len(s.sources[id]) != 1 || s.marks[id] != nil {
@@ -48,6 +50,13 @@ func newSide(p *proof.Proof, name string, trusted bool) *side {
 		case *kcfg.Cover, *kcfg.NDBranch:
 			for _, target := range successor.Targets() {
 				s.anchors[target] = true
+			}
+		case *kcfg.Split:
+			// Below X := X + 1, what the path says of X speaks of another variable.
+			for _, branch := range successor.Branches {
+				if !branch.CSubst.IsCondition() {
+					s.anchors[branch.Target] = true
+				}
 			}
 		}
 	}

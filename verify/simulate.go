@@ -123,7 +123,7 @@ func (s *simulation) holdBetween(a *argument, later, earlier path, more []*term.
 	bound := counterpart.state.And(more...)
 	if !p.state.Equal(bound) {
 		bound = bound.Map(substitute)
-		a.within(id, p.state, bound, counterpart.node.ID, equalities)
+		s.within(a, id, p.state, bound, counterpart.node.ID, equalities)
 		a.implies(id, lostStates(counterpart.node.ID), slices.Concat(known, bound.Constraints), p.state.Constraints...)
 	}
 }
@@ -163,65 +163,14 @@ func (s *simulation) checkEdge() {
 			slices.Concat(start, equalities, source.counterpart.pathFrom(s.earlier[0]).guards()), s.earlier.guards()...)
 	}
 	introduced := s.checkSkipped(source)
+	s.checkAssumptions(start, exit)
+	s.checkSorts(source, exit)
 	for _, equality := range equalities {
 		// The source lacks the variable, so only the exit's constraints can give its value.
 		if name := equality.Args()[0].Name(); exit.variables().Has(name) && !introduced.Has(name) && s.earlier.beforeFirstStep().last().variables().Has(name) {
 			s.implies(exit.node.ID, "it leaves free the variable "+name+", which a branch above it replaced", exit.state.Constraints, equality)
 		}
 	}
-	s.within(exit.node.ID, exit.state, counterpart.state, counterpart.node.ID, nil)
+	s.within(s.argument, exit.node.ID, exit.state, counterpart.state, counterpart.node.ID, nil)
 	s.implies(exit.node.ID, lostStates(counterpart.node.ID), slices.Concat(start, counterpart.state.Constraints), exit.state.Constraints...)
-}
-
-// checkSkipped looks at the earlier nodes that the edge from source passes over, and
-// returns the variables that they introduce.
-func (s *simulation) checkSkipped(source *position) (all term.Vars) {
-	starts := s.earlier.beforeFirstStep()
-	given := source.variables()
-	if source.merge != nil {
-		given = given.Union(s.after.varsOf(source.node))
-	}
-	for i := len(starts); i < len(s.earlier) && s.holds(); i++ {
-		p := s.earlier[i]
-		if tested := term.FreeVars(p.guard...).Common(all); len(tested) > 0 {
-			s.fail(smt.Refuted, source.node.ID, "the earlier proof decides on %s at node %d, below the edge that introduces it", tested[0].Name(), p.parent.node.ID)
-		}
-		introduced := p.variables().Union(term.FreeVars(p.guard...)).Minus(p.parent.variables())
-		all = all.Union(introduced)
-		for _, v := range introduced.Common(given) {
-			verdict := smt.Refuted
-			if !s.later.last().variables().Has(v.Name()) {
-				verdict = smt.Undecided // the edge's end does not show the capture
-			}
-			s.fail(verdict, source.node.ID, "it has the variable %s, which is new in node %d of the earlier proof", v.Name(), p.node.ID)
-		}
-		if i+1 < len(s.earlier) && !p.liftChecked && (len(p.children) > 1 || len(p.children[0].guard) > 0) {
-			s.checkLifted(starts, s.earlier[:i+1])
-		}
-	}
-	return all
-}
-
-// checkLifted demands that a split still covers its source once it is lifted above
-// the edges before it, whose assumptions it may have needed.
-func (s *simulation) checkLifted(starts, to path) {
-	split, premises := to.last(), to.guards()
-	for _, p := range starts {
-		premises = append(premises, p.state.Constraints...)
-	}
-	premises = term.Conjuncts(premises...)
-	result := smt.Result{Verdict: smt.Proved, Premises: premises, Goals: split.state.Constraints}
-	if s.Facts(premises...).Unsettled(split.state.Constraints) != nil {
-		var conditions []*term.Term
-		for _, child := range split.children {
-			conditions = append(conditions, term.And(child.guard...))
-		}
-		if result = s.Exhaustive(premises, conditions); result.Verdict != smt.Proved {
-			if assumed := s.Implies(premises, split.state.Constraints...); assumed.Verdict != smt.Refuted {
-				result = assumed
-			}
-		}
-	}
-	s.demand(s.from, fmt.Sprintf("the split of the earlier node %d, once lifted, leaves out states", split.node.ID), result)
-	s.onCommit = append(s.onCommit, func() { split.liftChecked = true })
 }

@@ -19,32 +19,31 @@ func lostStates(earlier kcfg.NodeID) string {
 }
 
 // within demands that every state of later is a state of earlier.
-func (a *argument) within(node kcfg.NodeID, later, earlier term.CTerm, earlierID kcfg.NodeID, assumed []*term.Term) {
+func (c *comparison) within(a *argument, node kcfg.NodeID, later, earlier term.CTerm, earlierID kcfg.NodeID, assumed []*term.Term) {
 	if !a.holds() {
 		return
 	}
 	premises := slices.Concat(later.Constraints, assumed)
 	a.implies(node, addedStates(earlierID), premises, earlier.Constraints...)
 	a.sameTerms(node, fmt.Sprintf("differs from node %d of the earlier proof", earlierID), premises, "the configuration", later.Config, earlier.Config)
-	if later.Config == earlier.Config {
-		return
-	}
-	// To the solver a variable is its name. To a rule, its sort says what it matches.
-	earlierVars := term.FreeVars(earlier.Config)
-	for _, is := range term.FreeVars(later.Config) {
-		was := earlierVars.Get(is.Name())
-		if was != nil && was != is && was.Sort() != "" && is.Sort() != "" && (!occursIn(earlier, is) || !occursIn(later, was)) {
-			a.fail(smt.Undecided, node, "%s has sort %s, and in node %d of the earlier proof %s", is.Name(), is.Sort(), earlierID, was.Sort())
-		}
-	}
+	c.sameSorts(a, node, later, earlier, earlierID)
 }
 
-func occursIn(state term.CTerm, v *term.Term) (found bool) {
-	term.Walk(func(t *term.Term) bool {
-		found = found || t == v
-		return !found && !t.IsGround()
-	}, append([]*term.Term{state.Config}, state.Constraints...)...)
-	return found
+// sameSorts demands that a variable which two nodes share has the same sorts in both.
+// To the solver a variable is its name. To a rule, its sort says what it matches.
+func (c *comparison) sameSorts(a *argument, node kcfg.NodeID, later, earlier term.CTerm, earlierID kcfg.NodeID) {
+	for _, name := range c.resorted() {
+		is, was := later.Occurrences(name), earlier.Occurrences(name)
+		for i, v := range slices.Concat(is, was) {
+			others := is
+			if i < len(is) {
+				others = was
+			}
+			if slices.ContainsFunc(others, func(other *term.Term) bool { return other.Sort() != "" }) && !c.isAmong(v, others) {
+				a.fail(smt.Undecided, node, "%s has sort %s in only one of it and node %d of the earlier proof", name, v.Sort(), earlierID)
+			}
+		}
+	}
 }
 
 // sameTerms demands that two terms are equal under the premises. It goes inside

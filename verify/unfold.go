@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -139,7 +140,7 @@ func (u *unfolder) mentionsFresh(p *position) bool {
 }
 
 func (u *unfolder) split(p *position, split *kcfg.Split) {
-	guardOf := func(i int) []*term.Term { return guardOfBranch(split.Branches[i].CSubst, p) }
+	guardOf := func(i int) []*term.Term { return u.guardOfBranch(split.Branches[i].CSubst, p) }
 	arms, isShared := u.arms(p, len(split.Branches), guardOf)
 	for _, i := range arms {
 		branch := split.Branches[i]
@@ -165,16 +166,21 @@ func (u *unfolder) split(p *position, split *kcfg.Split) {
 
 // guardOfBranch returns a branch's condition. A substitution that is no condition
 // becomes a predicate of its own, which equals only itself.
-func guardOfBranch(csubst term.CSubst, source *position) []*term.Term {
+func (c *comparison) guardOfBranch(csubst term.CSubst, source *position) []*term.Term {
 	var scope term.Vars
 	if csubst.Subst.Trim() != nil {
 		scope = term.FreeVars(source.node.Config).Union(source.variables())
 	}
 	guard := csubst.Condition(scope)
-	if !csubst.IsCondition() {
-		return []*term.Term{term.Apply("#Narrowing", guard...)}
+	if csubst.IsCondition() {
+		return guard
 	}
-	return guard
+	// Z3 gets only a number: to it X = X + 1 and X = X + 100 are both just false.
+	whole := term.Apply("#Narrowing", slices.SortedFunc(slices.Values(guard), func(a, b *term.Term) int { return cmp.Compare(a.Hash(), b.Hash()) })...)
+	if c.narrowings[whole] == 0 {
+		c.narrowings[whole] = len(c.narrowings) + 1
+	}
+	return []*term.Term{term.Apply("#Narrowing", term.Int(c.narrowings[whole]))}
 }
 
 // narrow handles a branch that is still a merged node: it must be its parent under

@@ -1,0 +1,116 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kcfgtool/kcfgtool/smt"
+	"github.com/kcfgtool/kcfgtool/term"
+)
+
+// An edge of the later proof may pass over nodes of the earlier one. Its rule must
+// lose nothing that they said: a new variable, an assumption, a sort or a split.
+
+// checkSkipped looks at the earlier nodes that the edge from source passes over, and
+// returns the variables that they introduce.
+func (s *simulation) checkSkipped(source *position) (all term.Vars) {
+	starts := s.earlier.beforeFirstStep()
+	given := source.variables()
+	if source.merge != nil {
+		given = given.Union(s.after.varsOf(source.node))
+	}
+	for i := len(starts); i < len(s.earlier) && s.holds(); i++ {
+		p := s.earlier[i]
+		if tested := term.FreeVars(p.guard...).Common(all); len(tested) > 0 {
+			s.fail(smt.Refuted, source.node.ID, "the earlier proof decides on %s at node %d, below the edge that introduces it", tested[0].Name(), p.parent.node.ID)
+		}
+		introduced := p.variables().Union(term.FreeVars(p.guard...)).Minus(p.parent.variables())
+		all = all.Union(introduced)
+		for _, v := range introduced.Common(given) {
+			verdict := smt.Refuted
+			if !s.later.last().variables().Has(v.Name()) {
+				verdict = smt.Undecided // the edge's end does not show the capture
+			}
+			s.fail(verdict, source.node.ID, "it has the variable %s, which is new in node %d of the earlier proof", v.Name(), p.node.ID)
+		}
+		if i+1 < len(s.earlier) && !p.liftChecked && (len(p.children) > 1 || len(p.children[0].guard) > 0) {
+			s.checkLifted(starts, s.earlier[:i+1])
+		}
+	}
+	return all
+}
+
+// checkLifted demands that a split still covers its source once it is lifted above
+// the edges before it, whose assumptions it may have needed.
+func (s *simulation) checkLifted(starts, to path) {
+	split, premises := to.last(), to.guards()
+	for _, p := range starts {
+		premises = append(premises, p.state.Constraints...)
+	}
+	premises = term.Conjuncts(premises...)
+	result := smt.Result{Verdict: smt.Proved, Premises: premises, Goals: split.state.Constraints}
+	if s.Facts(premises...).Unsettled(split.state.Constraints) != nil {
+		var conditions []*term.Term
+		for _, child := range split.children {
+			conditions = append(conditions, term.And(child.guard...))
+		}
+		if result = s.Exhaustive(premises, conditions); result.Verdict != smt.Proved {
+			if assumed := s.Implies(premises, split.state.Constraints...); assumed.Verdict != smt.Refuted {
+				result = assumed
+			}
+		}
+	}
+	s.demand(s.from, fmt.Sprintf("the split of the earlier node %d, once lifted, leaves out states", split.node.ID), result)
+	s.onCommit = append(s.onCommit, func() { split.liftChecked = true })
+}
+
+// checkAssumptions demands that the edge's rule still ensures what the earlier edges assumed.
+func (s *simulation) checkAssumptions(start []*term.Term, exit *position) {
+	var assumed []*term.Term
+	for _, p := range s.earlier[1 : len(s.earlier)-1] {
+		if len(p.substituted) > 0 && assumed != nil {
+			assumed = term.Each(assumed, p.substituted.Applier())
+		}
+		assumed = append(assumed, s.assumedAt(p)...)
+	}
+	if last := s.earlier.last(); len(last.substituted) > 0 {
+		assumed = term.Each(assumed, last.substituted.Applier())
+	}
+	s.implies(exit.node.ID, "it drops an assumption of an earlier edge", slices.Concat(start, exit.state.Constraints), assumed...)
+}
+
+// assumedAt returns the constraints that the edge to a position adds. A split adds none.
+func (s *simulation) assumedAt(p *position) []*term.Term {
+	if !p.isAssumedKnown && p.step != nil && !slices.Equal(p.parent.state.Constraints, p.state.Constraints) {
+		p.assumed = s.Facts(slices.Concat(p.parent.state.Constraints, p.guard)...).Unsettled(p.state.Constraints)
+	}
+	p.isAssumedKnown = true
+	return p.assumed
+}
+
+// checkSorts demands that the rule keeps each sort to which the earlier path narrows a
+// variable: on its left side if a branch does so, and on either side if an edge does.
+func (s *simulation) checkSorts(source, exit *position) {
+	for _, name := range s.resorted() {
+		left := source.state.Occurrences(name)
+		if left == nil {
+			continue
+		}
+		both := slices.Concat(left, exit.state.Occurrences(name))
+		for _, p := range s.earlier {
+			for _, v := range p.state.Occurrences(name) {
+				isNew := p == s.earlier[0] || !s.isAmong(v, p.parent.state.Occurrences(name))
+				if isNew && !s.isAmong(v, left) && (p.step == nil || !s.isAmong(v, both)) {
+					s.fail(smt.Refuted, source.node.ID, "its edge applies to any %s, and node %d of the earlier proof only to one of sort %s", name, p.node.ID, v.Sort())
+				}
+			}
+		}
+	}
+}
+
+// isAmong reports whether one of a variable's occurrences gives it the sort of v.
+func (c *comparison) isAmong(v *term.Term, occurrences []*term.Term) bool {
+	return v.Sort() == "" || v.Sort() == term.SortK || slices.ContainsFunc(occurrences, func(other *term.Term) bool {
+		return c.Definition().Join(other.Sort(), v.Sort()) == v.Sort()
+	})
+}
