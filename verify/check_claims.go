@@ -77,7 +77,7 @@ func (c *checker) checkSorts(a *argument, node kcfg.NodeID, fault string, vars t
 			value = stateVars.Get(v.Name())
 		}
 		if value == nil || value == v || !c.Definition().Excludes(v.Sort(), value) ||
-			value.Kind() == term.KVariable && occursIn(state, term.Var(value.Name(), v.Sort())) {
+			value.Kind() == term.KVariable && slices.Contains(state.Occurrences(value.Name()), term.Var(value.Name(), v.Sort())) {
 			continue
 		}
 		verdict, sort := smt.Refuted, c.Definition().SortOf(value)

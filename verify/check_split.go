@@ -74,7 +74,7 @@ func selectedBy(source term.CTerm, vars term.Vars, branch term.CSubst, index int
 
 // narrows reports whether a variable of a state is given a sort that it does not have there.
 func narrows(state term.CTerm, v, other *term.Term) bool {
-	return v != other && v.Sort() != "" && other.Sort() != "" && !occursIn(state, other)
+	return v != other && v.Sort() != "" && other.Sort() != "" && !slices.Contains(state.Occurrences(other.Name()), other)
 }
 
 // isExhaustiveWhereDefined reads each partial term of the conditions as having some value.
