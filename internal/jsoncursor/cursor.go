@@ -93,9 +93,42 @@ func (c *Cursor) unexpected(want string) {
 		c.Failf("the JSON is truncated: expected %s", want)
 	case bytes.HasPrefix(rest, []byte("\xef\xbb\xbf")), bytes.HasPrefix(rest, []byte("\xff\xfe")):
 		c.Failf("found a byte order mark: save the file as UTF-8 without one")
+	case rest[0] == '/':
+		c.Failf("invalid JSON: found a comment, which JSON does not have")
+	case bytes.HasPrefix(rest, []byte("<<<<<<<")):
+		c.Failf("invalid JSON: found the marker of a merge conflict")
 	default:
 		c.Failf("invalid JSON: expected %s, found %q", want, rest[:min(len(rest), 12)])
 	}
+}
+
+// mistyped is unexpected where a value must come, which may be good JSON of another type.
+func (c *Cursor) mistyped(want string) {
+	if raw, err := jx.DecodeBytes(c.Rest()).Raw(); err == nil {
+		c.Failf("expected %s, found the value %.24s", want, raw[:min(len(raw), 100)])
+	} else {
+		c.unexpected(want)
+	}
+}
+
+// continues reads what follows an item of an array or object.
+func (c *Cursor) continues(closer byte, want string) bool {
+	if !c.accept(',') {
+		c.expect(closer, want)
+		return false
+	}
+	if c.Peek() == closer {
+		c.Failf("invalid JSON: a comma comes before this %c", closer)
+	}
+	return c.err == nil
+}
+
+// opens reads the bracket of an array or object, and reports whether an item follows.
+func (c *Cursor) opens(opener, closer byte, want string) bool {
+	if !c.accept(opener) {
+		c.mistyped(want)
+	}
+	return c.err == nil && !c.accept(closer)
 }
 
 func (c *Cursor) accept(b byte) bool {
@@ -115,16 +148,8 @@ func (c *Cursor) expect(b byte, want string) bool {
 
 // Fields ranges over the keys of an object. The body must read each value.
 func (c *Cursor) Fields(yield func(key []byte) bool) {
-	if !c.expect('{', "an object") || c.accept('}') {
-		return
-	}
-	for {
-		key := c.Bytes()
-		if !c.expect(':', "':'") || !yield(key) {
-			return
-		}
-		if !c.accept(',') {
-			c.expect('}', "',' or '}'")
+	for more := c.opens('{', '}', "an object"); more; more = c.continues('}', "',' or '}'") {
+		if key := c.Bytes(); !c.expect(':', "':'") || !yield(key) {
 			return
 		}
 	}
@@ -132,14 +157,8 @@ func (c *Cursor) Fields(yield func(key []byte) bool) {
 
 // Items ranges over the items of an array. The body must read each one.
 func (c *Cursor) Items(yield func() bool) {
-	if !c.expect('[', "an array") || c.accept(']') {
-		return
-	}
-	for yield() {
-		if !c.accept(',') {
-			c.expect(']', "',' or ']'")
-			return
-		}
+	for more := c.opens('[', ']', "an array"); more && yield(); {
+		more = c.continues(']', "',' or ']'")
 	}
 }
 
@@ -153,6 +172,9 @@ func (c *Cursor) Raw() []byte {
 	c.tokens.ResetBytes(rest)
 	raw, err := c.tokens.Raw()
 	if err != nil {
+		if bytes.HasPrefix(rest, []byte("NaN")) || bytes.HasPrefix(rest, []byte("Infinity")) {
+			err = errors.New("JSON has no NaN or Infinity")
+		}
 		c.failInValue(err)
 		return nil
 	}
@@ -177,7 +199,7 @@ func (c *Cursor) Null() bool { return c.Peek() == 'n' && c.Raw() != nil }
 // Bytes reads a string. The result may alias the input.
 func (c *Cursor) Bytes() []byte {
 	if c.Peek() != '"' {
-		c.unexpected("a string")
+		c.mistyped("a string")
 		return nil
 	}
 	raw := c.Raw()
@@ -224,7 +246,7 @@ func (c *Cursor) Int() int {
 	n, err := strconv.Atoi(string(raw))
 	if err != nil && c.err == nil {
 		c.pos = len(c.data) - len(rest)
-		c.unexpected("an integer")
+		c.mistyped("an integer")
 	}
 	return n
 }
@@ -242,7 +264,7 @@ func (c *Cursor) Ints() []int {
 func (c *Cursor) Bool() bool {
 	first := c.Peek()
 	if first != 't' && first != 'f' {
-		c.unexpected("true or false")
+		c.mistyped("true or false")
 	}
 	return c.Raw() != nil && first == 't'
 }

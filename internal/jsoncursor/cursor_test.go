@@ -23,7 +23,7 @@ func Example() {
 	// Output:
 	// a 1
 	// b 0
-	// line 2, column 7: invalid JSON: expected an integer, found "true}"
+	// line 2, column 7: expected an integer, found the value true
 }
 
 // value reads any JSON into the types that encoding/json uses.
@@ -93,5 +93,24 @@ func TestErrorsNameTheCause(t *testing.T) {
 		c := jsoncursor.New([]byte(text))
 		value(c)
 		assert.ErrorContains(t, c.End(), want, text)
+	}
+}
+
+func TestMessagesNameWhatPeopleDoToJSON(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"a": [6.0]}`:           "column 8: expected an integer, found the value 6.0",
+		`{"a": ["6"]}`:           `expected an integer, found the value "6"`,
+		`{"a": null}`:            "expected an array, found the value null",
+		`{"a": [NaN]}`:           "JSON has no NaN",
+		`{"a": [1,]}`:            "a comma comes before this ]",
+		`{"a": [1], }`:           "a comma comes before this }",
+		"// exported\n{}":        "a comment",
+		"{\n<<<<<<< HEAD\n\"a\"": "line 2, column 1: invalid JSON: found the marker of a merge conflict",
+	} {
+		c := jsoncursor.New([]byte(text))
+		for range c.Fields {
+			c.Ints()
+		}
+		assert.ErrorContains(t, c.End(), want)
 	}
 }
