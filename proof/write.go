@@ -15,6 +15,9 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
+// writers keeps what encoders have written for the next proof, which is much alike.
+var writers sync.Pool
+
 // fileWriter streams JSON files through one buffer and one encoder.
 type fileWriter struct {
 	terms  term.Encoder
@@ -26,6 +29,7 @@ func (w *fileWriter) write(draft *staging.Draft, name string, perm fs.FileMode, 
 		out := jx.Writer{Buf: w.buffer[:]}
 		out.ResetWriter(&limitedFile{Writer: file, name: name})
 		encode(&w.terms, &out)
+		defer w.terms.Restart()
 		if err := w.terms.Err(); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
@@ -84,7 +88,7 @@ func (p *Proof) writeDirectory(draft *staging.Draft) error {
 			return err
 		}
 	}
-	err := inParallel(new(sync.Pool), len(files), func(w *fileWriter, i int) error {
+	err := inParallel(&writers, len(files), func(w *fileWriter, i int) error {
 		return w.write(draft, files[i], from.perm(recordFile, 0o666), func(terms *term.Encoder, out *jx.Writer) {
 			switch files[i] {
 			case recordFile:

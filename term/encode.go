@@ -13,8 +13,8 @@ func (t *Term) MarshalJSON() ([]byte, error) {
 	return w.Buf, nil
 }
 
-// maxKeptText is far above the distinct text of a real proof.
-const maxKeptText = 32 << 20
+// maxKeptText is above the distinct text of a real proof.
+const maxKeptText = 8 << 20
 
 // Encoder writes KAST JSON as pyk does, and spells out a shared subterm only
 // once. The zero value is ready. It is not safe for concurrent use.
@@ -35,6 +35,14 @@ func (e *Encoder) Err() error {
 		return ErrTooDeep
 	}
 	return nil
+}
+
+// Restart readies the encoder for another text. It forgets its error, and the
+// subterms that it has kept if there is no room for more.
+func (e *Encoder) Restart() {
+	if e.deepest = 0; e.kept > maxKeptText {
+		*e = Encoder{Refer: e.Refer}
+	}
 }
 
 // Term writes a term.

@@ -40,7 +40,7 @@ func ReadFile(path string, buffer []byte) ([]byte, error) {
 	case size > MaxFileSize:
 		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
 	case size > cap(buffer):
-		buffer = make([]byte, size+min(size/4, 1<<20))
+		buffer = make([]byte, size+min(size, 1<<20))
 	}
 	_, err = io.ReadFull(file, buffer[copy(buffer[:size], head[:n]):size])
 	return buffer[:size], err
