@@ -129,6 +129,14 @@ func (d *describer) briefConjuncts(terms []*term.Term) (texts []string) {
 	return texts
 }
 
+// meaningful leaves out the constraint that only numbers a merged node's cases.
+func (d *describer) meaningful(constraints []*term.Term) []*term.Term {
+	if d.Full {
+		return constraints
+	}
+	return slices.DeleteFunc(slices.Clone(constraints), kcfg.IsNumbering)
+}
+
 func needsParentheses(conjunct *term.Term) bool {
 	return conjunct.Is("#Or", 2) || conjunct.Is("#Implies", 2) || conjunct.IsQuantifier()
 }

@@ -67,6 +67,7 @@ func (d *pageData) term(t *term.Term) textRef {
 
 // conjuncts returns texts that can be joined by #And.
 func (d *pageData) conjuncts(terms []*term.Term) []textRef {
+	terms = d.meaningful(terms)
 	refs := make([]textRef, len(terms))
 	for i, t := range terms {
 		if refs[i] = d.term(t); needsParentheses(t) {

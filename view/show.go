@@ -93,6 +93,7 @@ func (d *describer) state(id kcfg.NodeID) (shownState, error) {
 }
 
 func (d *describer) conjuncts(constraints []*term.Term) []string {
+	constraints = d.meaningful(constraints)
 	texts := make([]string, len(constraints))
 	for i, constraint := range constraints {
 		texts[i] = d.printer.Conjunct(constraint)

@@ -15,8 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kcfgtool/kcfgtool/internal/testenv"
+	"github.com/kcfgtool/kcfgtool/internal/sketch"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/pushdown"
 	"github.com/kcfgtool/kcfgtool/term"
 	"github.com/kcfgtool/kcfgtool/view"
 )
@@ -245,5 +247,29 @@ func TestEveryCaseShowsWithoutJSON(t *testing.T) {
 		for _, id := range p.Graph.IDs() {
 			assert.Regexp(t, fmt.Sprintf(`─ %d\b`, id), text, path)
 		}
+	}
+}
+
+func TestBothMergedFormsShowOneTable(t *testing.T) {
+	before := sketch.Proof(`
+		1 {k: run, x: X, y: 0, data: ""}
+		1 splits 2 if X > 5, X < 9
+		1 splits 3 if X > 5, X >= 9
+		1 splits 4 if X <= 5
+		2 -5-> 5 {y: 1, data: "\x00A"} if X != 7
+		3 -7-> 6 {y: X + 1, data: "\x01A"}
+		4 -1-> 7 {k: other}`)
+	for _, implications := range []bool{false, true} {
+		result, err := pushdown.Run(t.Context(), before, pushdown.Options{MergeOn: []string{"k"}, Implications: implications})
+		require.NoError(t, err)
+		assert.Contains(t, strings.ReplaceAll(show(t, result.Proof, view.Details{}, view.Options{}), "┃", " "), `
+   │    in all cases: X >Int 5
+   │    steps  condition  MERGED_1 (y)  MERGED_2 (data)  also holds
+   │    5      X <Int 9   1             0x0041           X =/=Int 7
+   │    7      X >=Int 9  X +Int 1      0x0141
+`)
+		var text strings.Builder
+		require.NoError(t, view.JSON(&text, result.Proof, view.Details{}, view.Options{}))
+		assert.Contains(t, text.String(), `"values":[{"name":"MERGED_1","value":"1"},{"name":"MERGED_2","value":"0x0041"}],"also":["X =/=Int 7"]`)
 	}
 }

@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from pyk.cterm import CTerm
+from pyk.kast.inner import KApply
+from pyk.kast.manip import set_cell
 from pyk.kcfg import KCFG
 from support import CASES, EvmLike, case, contents, rules
 
@@ -29,7 +31,8 @@ def test_the_callback_decides_and_gets_the_callers_own_states(demo):
         asked.append(frozenset((id(a), id(b))))
         return EvmLike().is_mergeable(a, b)
 
-    assert contents(kcfgtool.pushdown(demo, mergeable=mergeable).kcfg) == contents(kcfgtool.pushdown(demo).kcfg)
+    same = kcfgtool.pushdown(demo, merge_on=["statusCode", "program"])
+    assert contents(kcfgtool.pushdown(demo, mergeable=mergeable).kcfg) == contents(same.kcfg)
     assert len(asked) == len(set(asked))
     assert asked[0] <= {id(node.cterm) for node in demo.kcfg.nodes}
     assert rules(kcfgtool.pushdown(demo, mergeable=lambda a, b: False).kcfg) == rules(kcfgtool.minimize(demo).kcfg)
@@ -106,12 +109,18 @@ def test_verify_sees_a_lost_constraint():
     assert kcfgtool.verify(graph, merged).verdict == "refuted"
 
 
-def test_the_log_tells_what_was_left_out(caplog, script, demo):
+def test_the_log_tells_what_was_left_out(caplog, script):
     caplog.set_level(logging.INFO, "kcfgtool")
     kcfgtool.pushdown(case("merge_not_exhaustive"))
     assert "not exhaustive" in caplog.text
-    kcfgtool.pushdown(demo)
-    assert "taken as total" in caplog.text
+    graph = case("merge_basic")
+    graph.remove_cover(5, 2)
+    graph.remove_cover(6, 2)
+    end = graph.node(5).cterm
+    graph.let_node(5, CTerm(set_cell(end.config, "Y_CELL", KApply("unknown", [end.cell("X_CELL")])), end.constraints))
+    assert rules(kcfgtool.pushdown(graph, merge_on="k")) == 2
+    assert rules(kcfgtool.pushdown(graph, merge_on="k", assume_total=["unknown"])) == 1
+    assert "assumed total: ['unknown']" in caplog.text
     assert rules(kcfgtool.pushdown(case("merge_three_way"), z3=script("z3", "exit 1"))) == 3
     assert "Z3 hung or died" in caplog.text
 

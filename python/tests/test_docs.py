@@ -49,6 +49,6 @@ def test_kontrol_page(proofs):
     for block in blocks("kontrol.md", "sh"):
         subprocess.run(["sh", "-ec", block], check=True)
         sizes.append(summary_size())
-    *untouched, shrunk, restored = sizes
+    *untouched, shrunk, _gated, restored = sizes
     assert set(untouched) == {original}
     assert shrunk < restored <= original

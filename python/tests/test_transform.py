@@ -55,7 +55,24 @@ def test_options_reach_the_server(demo):
     variants = [{}, {"keep_splits": True}, {"no_minimize": True}, {"merge_on": ["k"]}]
     graphs = [kcfgtool.pushdown(demo, **options).kcfg.to_json() for options in variants]
     assert len(set(graphs)) == len(variants)
-    assert kcfgtool.pushdown(demo, merge_on="statusCode").kcfg.to_json() in graphs
+    assert kcfgtool.pushdown(demo, merge_on="k").kcfg.to_json() == graphs[-1]
+
+
+def test_implications_warn_and_show_the_same_cases(demo):
+    with pytest.warns(UserWarning, match="pyk cannot use") as caught:
+        implied = kcfgtool.pushdown(demo, implications=True)
+    assert caught[0].filename == __file__
+    usual = kcfgtool.pushdown(demo)
+    assert contents(implied.kcfg) != contents(usual.kcfg)
+    assert kcfgtool.verify(demo, implied)
+    assert not kcfgtool.diff(usual, implied)
+
+
+def test_open_leaves_merge_only_when_asked(demo):
+    for cover in demo.kcfg.covers():
+        demo.kcfg.remove_cover(cover.source.id, demo.target)
+    assert not kcfgtool.pushdown(demo).kcfg.merged_edges()
+    assert kcfgtool.pushdown(demo, merge_open=True).kcfg.merged_edges()
 
 
 def test_the_result_is_independent_of_its_argument(demo, folder):

@@ -6,6 +6,7 @@ import logging
 import os
 import shutil
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -248,6 +249,8 @@ def _log(method: str, result: Json) -> None:
     _LOGGER.info("%s: from %s to %s", method, result["before"], result["after"])
     for apart in result.get("apart", ()):
         _LOGGER.info("%s: nodes %s were left as they are: %s", method, apart["nodes"], apart["reason"])
+    for warning in result.get("warnings", ()):
+        warnings.warn(warning, stacklevel=4)  # at the line that called pushdown
     if "assumed_total" in result:
         _LOGGER.warning("%s: these labels were assumed total: %s", method, result["assumed_total"])
     if result.get("solver_failed"):
