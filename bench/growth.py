@@ -10,7 +10,17 @@ from pathlib import Path
 
 from measure import Cost, commands_on, megabytes_in, run
 
-LARGE = {"real-sized-tree": 500, "chain": 100_000, "tree": 10_000, "subproofs": 1000, "map": 12_000, "constraints": 10_000}
+LARGE = {
+    "real-sized-tree": 500,
+    "chain": 100_000,
+    "tree": 10_000,
+    "subproofs": 1000,
+    "map": 12_000,
+    "constraints": 10_000,
+    "ladder": 400,
+    "new-variables": 5000,
+}
+PUSHDOWN_FLAGS = {"ladder": ["--no-minimize"], "new-variables": ["--merge-open"]}
 
 
 def measure(generator: Path, shape: str, size: int) -> dict[str, tuple[Cost, float]]:
@@ -23,7 +33,9 @@ def measure(generator: Path, shape: str, size: int) -> dict[str, tuple[Cost, flo
                 run(command, out, times=3),
                 sum(megabytes_in(path) for path in command if isinstance(path, Path)),
             )
-            for command in commands_on(scratch / f"{shape}-{size}", out, pushed, whole_folder=True)
+            for command in commands_on(
+                scratch / f"{shape}-{size}", out, pushed, *PUSHDOWN_FLAGS.get(shape, []), whole_folder=True
+            )
         }
 
 

@@ -51,12 +51,14 @@ def megabytes_in(folder: Path) -> float:
     return sum(os.path.getsize(Path(parent, name)) for parent, _, names in os.walk(folder) for name in names) / 1e6
 
 
-def commands_on(proof: Path, out: Path, pushed: Path, *, whole_folder: bool = False) -> list[list[str | Path]]:
+def commands_on(
+    proof: Path, out: Path, pushed: Path, *flags: str, whole_folder: bool = False
+) -> list[list[str | Path]]:
     """Return a call of each command on a proof or its folder, which is first pushed down into `pushed`."""
     before, after = (proof.parent, pushed) if whole_folder else (proof, pushed / proof.name)
-    run(["kcfgtool", "pushdown", before, "-o", pushed], pushed, times=1)
+    run(["kcfgtool", "pushdown", before, "-o", pushed, *flags], pushed, times=1)
     return [
-        ["kcfgtool", "pushdown", before, "-o", out],
+        ["kcfgtool", "pushdown", before, "-o", out, *flags],
         ["kcfgtool", "minimize", before, "-o", out],
         ["kcfgtool", "expand", after, "-o", out],
         ["kcfgtool", "verify", before, after],

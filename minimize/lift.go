@@ -44,7 +44,7 @@ func (r run) narrowed(by term.CSubst) run {
 
 // follow takes a run that has come to a node as far as it can go.
 func (r *region) follow(current run, at kcfg.NodeID) {
-	for !r.IsPinned(at) {
+	for !r.IsPinned(at) && !r.ends[at] {
 		node := r.Graph.Node(at)
 		if split, ok := r.Graph.Successor(at).(*kcfg.Split); ok && r.lifts(current, node, split) {
 			r.removed = append(r.removed, at)
@@ -87,7 +87,7 @@ func (r *region) whySplitStays(current run, node *kcfg.Node, split *kcfg.Split) 
 	if reason := r.rules.WhyNot(current.start, node.CTerm, split.Conditions(node.Vars())); reason != "" {
 		return reason
 	}
-	if r.IsLastSplit(node.ID) && (substitutes(current.csubst) || !r.Prover.Proves(current.start.Constraints, current.assumed...)) {
+	if r.IsLastSplit(node.ID) && (substitutes(current.csubst) || !r.Prover.Proves(r.Prover.Premises(current.start), current.assumed...)) {
 		return "the split stays, so that pyk can still refute the leaves below it"
 	}
 	for i := 0; i < len(split.Branches) && current.assumed != nil; i++ {

@@ -3,7 +3,6 @@ package minimize
 import (
 	"context"
 
-	"github.com/kcfgtool/kcfgtool/internal/lifting"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/transform"
@@ -20,7 +19,7 @@ func Run(ctx context.Context, p *proof.Proof, options Options) (*transform.Resul
 
 // Rewrite minimizes a draft.
 func Rewrite(d *transform.Draft) error {
-	rules := lifting.New(d.Prover, d.Graph)
+	rebuild := Regions(d)
 	done, isMergedNode := map[kcfg.NodeID]bool{}, map[kcfg.NodeID]bool{}
 	for _, id := range d.Graph.IDs() {
 		if edge, ok := d.Graph.Successor(id).(*kcfg.Edge); ok && edge.IsMerged() {
@@ -37,7 +36,7 @@ func Rewrite(d *transform.Draft) error {
 		if _, isSplit := d.Graph.Successor(top).(*kcfg.Split); isSplit && isMergedNode[top] {
 			queue = append(queue, d.Graph.Targets(top)...)
 		} else {
-			queue = append(queue, rebuild(d, rules, top)...)
+			queue = append(queue, rebuild(top, nil)...)
 		}
 	}
 	return d.Prover.Err()

@@ -23,6 +23,7 @@ type region struct {
 	*transform.Draft
 	rules   *lifting.Rules
 	top     *kcfg.Node
+	ends    map[kcfg.NodeID]bool
 	arms    []arm
 	removed []kcfg.NodeID
 }
@@ -36,11 +37,19 @@ type arm struct {
 	edge  *kcfg.Edge // nil if the path ends at head
 }
 
-// rebuild rewrites the region below top, and returns the nodes at which it ends.
-func rebuild(d *transform.Draft, rules *lifting.Rules, top kcfg.NodeID) []kcfg.NodeID {
-	r := &region{Draft: d, rules: rules, top: d.Graph.Node(top)}
+// Regions returns a function that minimizes what lies between one node of a draft and
+// the next that must stay, or are among ends. It returns the nodes at which it stopped.
+func Regions(d *transform.Draft) func(top kcfg.NodeID, ends map[kcfg.NodeID]bool) []kcfg.NodeID {
+	rules := lifting.New(d.Prover, d.Graph)
+	return func(top kcfg.NodeID, ends map[kcfg.NodeID]bool) []kcfg.NodeID {
+		return (&region{Draft: d, rules: rules, top: d.Graph.Node(top), ends: ends}).rebuild()
+	}
+}
+
+func (r *region) rebuild() []kcfg.NodeID {
+	top := r.top.ID
 	if r.descend(r.top, nil); len(r.arms) == 1 && r.arms[0].edge == nil {
-		return d.Graph.Targets(top)
+		return r.Graph.Targets(top)
 	}
 	var ends []kcfg.NodeID
 	for _, a := range r.arms {

@@ -65,8 +65,11 @@ func Run(ctx context.Context, p *proof.Proof, options Options) (*transform.Resul
 		rewrites = append(rewrites, minimize.Rewrite)
 	}
 	return transform.Run(ctx, p, options.Options, append(rewrites, func(d *transform.Draft) error {
-		pass := &pusher{editor: editor{d}, Options: options, heuristic: h, rules: lifting.New(d.Prover, d.Graph), seen: map[kcfg.NodeID]bool{}}
-		pass.isOpen = d.AboveOpenLeaves()
+		pass := &pusher{
+			editor: editor{d}, Options: options, heuristic: h, rules: lifting.New(d.Prover, d.Graph),
+			isOpen: d.AboveOpenLeaves(), seen: map[kcfg.NodeID]bool{},
+			minimizeRegion: minimize.Regions(d), meetings: map[kcfg.NodeID]meeting{}, meetingEnds: map[kcfg.NodeID]bool{},
+		}
 		for _, root := range d.Roots() {
 			pass.visit(root, nil)
 		}
@@ -83,6 +86,10 @@ type pusher struct {
 	isOpen map[kcfg.NodeID]bool
 	seen   map[kcfg.NodeID]bool
 	fresh  func(term.Sort) *term.Term
+
+	minimizeRegion func(top kcfg.NodeID, ends map[kcfg.NodeID]bool) []kcfg.NodeID
+	meetings       map[kcfg.NodeID]meeting
+	meetingEnds    map[kcfg.NodeID]bool
 }
 
 // visit merges at a node on the way down, so that branches meet as early as they
@@ -94,6 +101,9 @@ func (p *pusher) visit(id kcfg.NodeID, from *kcfg.Node) bool {
 	}
 	p.seen[id] = true
 	node := p.Graph.Node(id)
+	if from == nil || !p.hasMergedEdge(from.ID) { // else the split keeps a branch for each case
+		p.liftLadder(id)
+	}
 	changed, changedBelow := p.pushSplit(node, from), false
 	for _, target := range p.Graph.Targets(id) {
 		if !p.IsPinned(target) || p.IsHeld(target) { // the others are roots

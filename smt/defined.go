@@ -53,6 +53,16 @@ func (p *Prover) Premises(state term.CTerm) []*term.Term {
 	return slices.Concat(state.Constraints, p.Domain(state.Config))
 }
 
+// IsCeilOfUnknown reports whether a predicate says only that a label of which nothing is
+// known is defined. Without a definition, every constructor of a language is such a label.
+func (p *Prover) IsCeilOfUnknown(pred *term.Term) bool {
+	if !pred.Is("#Ceil", 1) {
+		return false
+	}
+	_, isKnown := p.definition.LabelOf(pred.Args()[0])
+	return !isKnown
+}
+
 // Definedness answers which terms have a value in every state of a CTerm.
 type Definedness struct {
 	prover   *Prover

@@ -45,17 +45,18 @@ func (s *simulation) checkSkipped(source *position) (all term.Vars) {
 func (s *simulation) checkLifted(starts, to path) {
 	split, premises := to.last(), to.guards()
 	for _, p := range starts {
-		premises = append(premises, p.state.Constraints...)
+		premises = append(premises, s.Premises(p.state)...)
 	}
 	premises = term.Conjuncts(premises...)
-	result := smt.Result{Verdict: smt.Proved, Premises: premises, Goals: split.state.Constraints}
-	if s.Facts(premises...).Unsettled(split.state.Constraints) != nil {
+	given := s.holdsAt(split)
+	result := smt.Result{Verdict: smt.Proved, Premises: premises, Goals: given}
+	if s.Facts(premises...).Unsettled(given) != nil {
 		var conditions []*term.Term
 		for _, child := range split.children {
 			conditions = append(conditions, term.And(child.guard...))
 		}
 		if result = s.Exhaustive(premises, conditions); result.Verdict != smt.Proved {
-			if assumed := s.Implies(premises, split.state.Constraints...); assumed.Verdict != smt.Refuted {
+			if assumed := s.Implies(premises, given...); assumed.Verdict != smt.Refuted {
 				result = assumed
 			}
 		}
@@ -76,16 +77,26 @@ func (s *simulation) checkAssumptions(start []*term.Term, exit *position) {
 	if last := s.earlier.last(); len(last.substituted) > 0 {
 		assumed = term.Each(assumed, last.substituted.Applier())
 	}
-	s.implies(exit.node.ID, "it drops an assumption of an earlier edge", slices.Concat(start, exit.state.Constraints), assumed...)
+	if assumed != nil {
+		known := slices.Concat(start, s.Domain(exit.parent.state.Config), s.Premises(exit.state))
+		s.implies(exit.node.ID, "it drops an assumption of an earlier edge", known, assumed...)
+	}
 }
 
-// assumedAt returns the constraints that the edge to a position adds. A split adds none.
+// assumedAt returns what the edge to a position assumes: the constraints that it adds,
+// and that the partial functions in its configuration are defined. A split assumes nothing.
 func (s *simulation) assumedAt(p *position) []*term.Term {
-	if !p.isAssumedKnown && p.step != nil && !slices.Equal(p.parent.state.Constraints, p.state.Constraints) {
-		p.assumed = s.Facts(slices.Concat(p.parent.state.Constraints, p.guard)...).Unsettled(p.state.Constraints)
+	if !p.isAssumedKnown && p.step != nil {
+		if was, is := s.holdsAt(p.parent), s.holdsAt(p); !slices.Equal(was, is) {
+			p.assumed = s.Facts(slices.Concat(was, p.guard)...).Unsettled(is)
+		}
 	}
 	p.isAssumedKnown = true
 	return p.assumed
+}
+
+func (s *simulation) holdsAt(p *position) []*term.Term {
+	return slices.Concat(p.state.Constraints, slices.DeleteFunc(s.Domain(p.state.Config), s.IsCeilOfUnknown))
 }
 
 // checkSorts demands that the rule keeps each sort to which the earlier path narrows a

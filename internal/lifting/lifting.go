@@ -46,9 +46,10 @@ func (r *Rules) WhyNot(source, target term.CTerm, conditions []*term.Term) strin
 	if assumed == nil {
 		return ""
 	}
-	coverage := r.prover.Exhaustive(source.Constraints, conditions)
+	given := r.prover.Premises(source)
+	coverage := r.prover.Exhaustive(given, conditions)
 	switch {
-	case coverage.Verdict == smt.Proved || r.prover.Proves(source.Constraints, assumed...):
+	case coverage.Verdict == smt.Proved || r.prover.Proves(given, assumed...):
 		return ""
 	case coverage.Verdict == smt.Refuted:
 		return "the split stays below the edge whose assumptions it needs to cover its source"
@@ -56,12 +57,17 @@ func (r *Rules) WhyNot(source, target term.CTerm, conditions []*term.Term) strin
 	return fmt.Sprintf("the split stays below an edge whose assumptions it may need to cover its source (%s)", coverage.Reason)
 }
 
-// Assumed returns the constraints that an edge adds.
+// Assumed returns what an edge assumes: the constraints that it adds, and that the
+// partial functions which it puts into the configuration are defined.
 func (r *Rules) Assumed(source, target term.CTerm) []*term.Term {
-	if slices.Equal(source.Constraints, target.Constraints) {
+	was, is := r.prover.Premises(source), r.prover.Premises(target)
+	if slices.Equal(was, is) {
 		return nil
 	}
-	return r.prover.Facts(source.Constraints...).Unsettled(target.Constraints)
+	stated := term.SetOf(target.Constraints)
+	return slices.DeleteFunc(r.prover.Facts(was...).Unsettled(is), func(c *term.Term) bool {
+		return !stated[c] && r.prover.IsCeilOfUnknown(c)
+	})
 }
 
 // Forgets says why an edge from start cannot pass over middle, where it has assumed
@@ -70,10 +76,14 @@ func (r *Rules) Forgets(start, middle, end term.CTerm, assumed []*term.Term) str
 	if v := r.narrowed(start, middle); v != nil && !r.hasSort(end, v) {
 		return fmt.Sprintf("an edge takes %s to have sort %s, and the next node does not say so", v.Name(), v.Sort())
 	}
-	if len(assumed) == 0 || slices.Equal(middle.Constraints, end.Constraints) {
+	if len(assumed) == 0 {
 		return ""
 	}
-	known := slices.Concat(start.Constraints, end.Constraints)
+	known := r.prover.Premises(end)
+	if slices.Equal(r.prover.Premises(middle), known) {
+		return ""
+	}
+	known = append(known, r.prover.Premises(start)...)
 	for _, c := range r.prover.Facts(known...).Unsettled(assumed) {
 		if !r.prover.Proves(known, c) {
 			return fmt.Sprintf("an edge assumes %s, and the next node does not say so", c.Brief(80))
