@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/kcfgtool/kcfgtool/internal/termdiff"
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -54,6 +55,7 @@ func (d *Proof) compare(ctx context.Context, old, renewed *proof.Proof, options 
 	}
 	c := &comparison{Comparer: termdiff.New(options.Definition), prover: smt.NewProver(ctx, options.Solver, options.Definition)}
 	defer c.prover.Close()
+	c.inHex = termdiff.InHex()
 	if c.printer.Syntax = options.Definition; !options.Full {
 		c.printer.MaxToken, c.printer.MaxLen, c.Printer.MaxToken = term.LongToken, longestValue, term.LongToken
 	}
@@ -100,12 +102,13 @@ func read(ctx context.Context, p *proof.Proof, options Options) (*side, error) {
 	return &side{states[0], states[1], ends}, nil
 }
 
-const longestValue = 200
+const longestValue = 120
 
 type comparison struct {
 	*termdiff.Comparer
 	prover  *smt.Prover
 	printer term.Printer
+	inHex   func(*term.Term) *term.Term
 	// assumed are the constraints that both inits have.
 	assumed []*term.Term
 	// inherited are the changes to init, which every end would repeat.
@@ -181,7 +184,7 @@ func (c *comparison) states(old, renewed term.CTerm, given []*term.Term) (*State
 			return term.Apply(d.Path.String(), cmp.Or(t, term.Bottom))
 		}
 		if isNews(at(d.Values[0]), at(d.Values[1])) {
-			s.Cells = append(s.Cells, c.Describe(d, c.printer.Line))
+			s.Cells = append(s.Cells, c.change(d))
 		}
 	}
 	lacking := func(from, in []*term.Term, isNews func(*term.Term) bool) []string {
@@ -198,8 +201,23 @@ func (c *comparison) states(old, renewed term.CTerm, given []*term.Term) (*State
 	return &s, found
 }
 
+// change shows bytes in hex, and of two long values the place where they part.
+func (c *comparison) change(d termdiff.Difference) Change {
+	for i, t := range d.Values {
+		if t != nil {
+			d.Values[i] = c.inHex(t)
+		}
+	}
+	change := c.Describe(d, c.printer.Line)
+	if d.Values[0] != nil && d.Values[1] != nil && strings.Contains(change.Before+change.After, "…") {
+		texts := termdiff.Excerpts(longestValue, c.Contrast(d.Values[0], d.Values[1])...)
+		change.Before, change.After = texts[0], texts[1]
+	}
+	return change
+}
+
 func (c *comparison) lines(terms []*term.Term) []string {
-	printer := term.Printer{Syntax: c.printer.Syntax, MaxToken: c.printer.MaxToken, MaxLen: 5 * c.printer.MaxLen}
+	printer := term.Printer{Syntax: c.printer.Syntax, MaxToken: c.printer.MaxToken, MaxLen: 8 * c.printer.MaxLen}
 	var lines []string
 	for _, t := range terms {
 		lines = append(lines, printer.Line(t))

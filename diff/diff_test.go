@@ -3,6 +3,7 @@ package diff_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -152,4 +153,33 @@ func TestFoldersArePairedByTheLatestVersionOfEachTest(t *testing.T) {
 	}, lines(old, ""))
 	assert.Equal(t, []string{"gained: gained:0, PASSED"}, lines(old, "gained"))
 	assert.Equal(t, []string{"no change"}, lines(filepath.Join(old, "a:1"), ""))
+}
+
+func TestManyRewrittenConditionsArePaired(t *testing.T) {
+	old := synth.Tree(40)
+	g := old.Graph.Clone()
+	rewrite := term.BottomUp(func(t *term.Term) *term.Term {
+		if t.Is("_<Int_", 2) {
+			return term.Apply("_>Int_", t.Args()[1], t.Args()[0])
+		}
+		return t
+	})
+	for _, id := range g.IDs() {
+		if split, ok := g.Successor(id).(*kcfg.Split); ok {
+			branches := slices.Clone(split.Branches)
+			slices.Reverse(branches)
+			for i, b := range branches {
+				branches[i].CSubst.Constraints = term.Each(b.CSubst.Constraints, rewrite)
+			}
+			g.Link(id, &kcfg.Split{Branches: branches})
+		}
+	}
+	assert.Empty(t, changes(t, old, old.WithGraph(g)))
+}
+
+func TestLongBytesAreShownWhereTheyDiffer(t *testing.T) {
+	ending := func(last string) *proof.Proof {
+		return sketch.Proof(`1 {x: 0}` + "\n" + `1 -1-> 2 {x: "` + strings.Repeat(`\x00`, 500) + last + `"} is terminal`)
+	}
+	assert.Regexp(t, `x: …0+41 => …0+42$`, changes(t, ending("A"), ending("B")))
 }

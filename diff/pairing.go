@@ -38,10 +38,9 @@ func (c *comparison) pair(old, renewed []*branch) {
 	}
 	// The choices of an ndbranch have one condition. Those that end alike belong together.
 	nameless := renamer(func(string) string { return "?" })
-	ending := func(b *branch) *term.Term {
-		return term.Apply(b.status, condition(b), c.Normal(nameless(b.state.Config)))
-	}
-	for _, key := range []func(*branch) *term.Term{ending, condition} {
+	ending := func(b *branch) *term.Term { return term.Apply(b.status, c.Normal(nameless(b.state.Config))) }
+	both := func(b *branch) *term.Term { return term.Apply("both", condition(b), ending(b)) }
+	for _, key := range []func(*branch) *term.Term{both, condition} {
 		waiting := map[*term.Term][]*branch{}
 		for _, b := range unpaired(renewed) {
 			k := key(b)
@@ -54,11 +53,33 @@ func (c *comparison) pair(old, renewed []*branch) {
 			}
 		}
 	}
-	for _, b := range unpaired(old) {
-		if partner := c.equivalent(b, unpaired(renewed)); partner != nil {
+	old, renewed = unpaired(old), unpaired(renewed)
+	endingAlike := map[*term.Term][]*branch{}
+	for _, b := range renewed {
+		endingAlike[ending(b)] = append(endingAlike[ending(b)], b)
+	}
+	for i, b := range old {
+		candidates := likeliest(b, endingAlike[ending(b)], renewed, i*len(renewed)/len(old))
+		if partner := c.equivalent(b, candidates); partner != nil {
 			b.partner, partner.partner = partner, b
 		}
 	}
+}
+
+// likeliest picks the few branches that Z3 is asked about, since all pairs would take
+// quadratic time: those that end like b, and those near its place in the order that
+// share the most of its condition.
+func likeliest(b *branch, endingAlike, all []*branch, place int) []*branch {
+	const few, near = 4, 64
+	own := term.SetOf(b.condition)
+	best := func(among []*branch) []*branch {
+		among = unpaired(among)
+		slices.SortStableFunc(among, func(x, y *branch) int { return len(own.Inside(y.condition)) - len(own.Inside(x.condition)) })
+		return among[:min(len(among), few)]
+	}
+	alike := best(endingAlike[:min(len(endingAlike), 2*near)])
+	nearby := slices.Clone(all[max(place-near, 0):min(place+near, len(all))])
+	return slices.Concat(alike, best(slices.DeleteFunc(nearby, func(other *branch) bool { return slices.Contains(alike, other) })))
 }
 
 // equivalent halves the candidates until one is left, so it asks few questions.

@@ -2,12 +2,9 @@ package view
 
 import (
 	"cmp"
-	"encoding/hex"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/kcfgtool/kcfgtool/internal/termdiff"
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -67,7 +64,7 @@ func (d *describer) caseTable(source kcfg.NodeID, edge *kcfg.Edge) (*caseTable, 
 	for _, name := range names {
 		table.variables = append(table.variables, caseVariable{term.Printable(name), places[name]})
 	}
-	isShared, inHex := term.SetOf(table.shared), term.BottomUp(bytesInHex)
+	isShared, inHex := term.SetOf(table.shared), termdiff.InHex()
 	for i, c := range edge.Cases {
 		row := &table.rows[i]
 		if c.Condition != nil {
@@ -103,16 +100,6 @@ func sharedConjuncts(conditions []*term.Term) []*term.Term {
 		shared = term.SetOf(term.Conjuncts(condition)).Inside(shared)
 	}
 	return shared
-}
-
-// bytesInHex turns b"\x00A" into 0x0041.
-func bytesInHex(t *term.Term) *term.Term {
-	if quoted, ok := strings.CutPrefix(t.Name(), "b"); ok && t.Kind() == term.KToken && t.Sort() == "Bytes" && len(quoted) > len(`""`) {
-		if data, err := strconv.Unquote(quoted); err == nil && utf8.RuneCountInString(quoted) == len(quoted) {
-			return term.Token("0x"+hex.EncodeToString([]byte(data)), t.Sort())
-		}
-	}
-	return t
 }
 
 // column returns the values of one variable as text, whole and cut to the places

@@ -102,7 +102,7 @@ func (d *pageData) outcomes(states map[kcfg.NodeID]term.CTerm) pageOutcomes {
 	for _, id := range outcomes.Nodes {
 		configs = append(configs, states[id].Config)
 	}
-	inHex, printer := term.BottomUp(bytesInHex), term.Printer{Syntax: d.Definition, MaxLen: longestValue}
+	inHex, printer := termdiff.InHex(), term.Printer{Syntax: d.Definition, MaxLen: longestValue}
 	for _, diff := range d.comparer.Compare(configs...) {
 		values, whole := make([]valueRef, len(configs)), make([]string, len(configs))
 		printed := map[*term.Term]string{}

@@ -25,6 +25,7 @@ changed, and 1 if something did.`,
 		Args: arguments(2, 2),
 	}
 	in, asJSON := addInputFlags(cmd), addJSONFlag(cmd)
+	in.addAssumeTotalFlag()
 	var solver smt.Options
 	var options diff.Options
 	addSolverFlags(cmd, &solver)

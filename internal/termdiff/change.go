@@ -1,7 +1,9 @@
 package termdiff
 
 import (
+	"encoding/hex"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -115,4 +117,16 @@ func Excerpts(width int, texts ...string) []string {
 		}
 	}
 	return shortened
+}
+
+// InHex returns a function that writes the bytes in a term in hex, b"\x00A" as 0x0041.
+func InHex() func(*term.Term) *term.Term { return term.BottomUp(bytesInHex) }
+
+func bytesInHex(t *term.Term) *term.Term {
+	if quoted, ok := strings.CutPrefix(t.Name(), "b"); ok && t.Kind() == term.KToken && t.Sort() == "Bytes" && len(quoted) > len(`""`) {
+		if data, err := strconv.Unquote(quoted); err == nil && utf8.RuneCountInString(quoted) == len(quoted) {
+			return term.Token("0x"+hex.EncodeToString([]byte(data)), t.Sort())
+		}
+	}
+	return t
 }
