@@ -80,12 +80,11 @@ func (x *expansion) ends(source *kcfg.Node, edge *kcfg.Edge, conditions [][]*ter
 	m := x.Graph.Merge(source.ID)
 	split, _ := x.Graph.Successor(merged.ID).(*kcfg.Split)
 	switch {
-	case m == nil:
-		return slices.Repeat([]kcfg.NodeID{merged.ID}, n), nil
-	case !x.IsPinned(merged.ID) && split != nil && x.isAligned(split, conditions):
+	case m != nil && !x.IsPinned(merged.ID) && split != nil && x.isAligned(split, conditions):
 		x.obsolete = append(x.obsolete, merged.ID)
 		return split.Targets(), nil
-	case m.Form == kcfg.BySplit:
+	case m == nil || m.Form == kcfg.BySplit:
+		x.Pin(merged.ID)
 		return slices.Repeat([]kcfg.NodeID{merged.ID}, n), nil
 	case x.IsPinned(merged.ID):
 		return nil, errors.New("something else names its merged node")

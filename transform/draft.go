@@ -67,6 +67,9 @@ func (d *Draft) IsPinned(id kcfg.NodeID) bool { return d.isRoot(id) || d.IsHeld(
 
 func (d *Draft) isRoot(id kcfg.NodeID) bool { return d.pinned[id] || d.open.history[id] }
 
+// Pin makes a node stay, once a rewrite has made a join of it.
+func (d *Draft) Pin(id kcfg.NodeID) { d.pinned[id] = true }
+
 // IsHeld reports whether a step that involved the node could not be proved.
 func (d *Draft) IsHeld(id kcfg.NodeID) bool { return d.held[id] != "" }
 

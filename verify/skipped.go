@@ -102,15 +102,22 @@ func (s *simulation) holdsAt(p *position) []*term.Term {
 // checkSorts demands that the rule keeps each sort to which the earlier path narrows a
 // variable: on its left side if a branch does so, and on either side if an edge does.
 func (s *simulation) checkSorts(source, exit *position) {
+	if !s.holds() {
+		return
+	}
+	passed := s.earlier[1:]
+	if source != s.later[0] {
+		passed = s.earlier.last().pathFrom(source.counterpart)[1:]
+	}
 	for _, name := range s.resorted() {
 		left := source.state.Occurrences(name)
 		if left == nil {
 			continue
 		}
 		both := slices.Concat(left, exit.state.Occurrences(name))
-		for _, p := range s.earlier {
+		for _, p := range passed {
 			for _, v := range p.state.Occurrences(name) {
-				isNew := p == s.earlier[0] || !s.isAmong(v, p.parent.state.Occurrences(name))
+				isNew := !s.isAmong(v, p.parent.state.Occurrences(name))
 				if isNew && !s.isAmong(v, left) && (p.step == nil || !s.isAmong(v, both)) {
 					s.fail(smt.Refuted, source.node.ID, "its edge applies to any %s, and node %d of the earlier proof only to one of sort %s", name, p.node.ID, v.Sort())
 				}
