@@ -9,6 +9,7 @@ import (
 
 	"github.com/kcfgtool/kcfgtool/explore"
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/builtin"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
@@ -128,7 +129,9 @@ func (c *catalog) shape(value *term.Term) *term.Term {
 func (c *catalog) canonical(objects explore.Objects, ignore []string) explore.Objects {
 	var all []*apiserver.Object
 	for _, key := range objects.Keys() {
-		all = append(all, c.object(objects[key]))
+		if o := c.object(objects[key]); !builtin.IsHistory(o.Fields()) {
+			all = append(all, o)
+		}
 	}
 	rename := c.renameGenerated(all, func(o *apiserver.Object, rename func(string) string) uint64 { return essence(o, rename, ignore).Hash() })
 	canonical := explore.Objects{}
@@ -143,7 +146,7 @@ func (c *catalog) canonical(objects explore.Objects, ignore []string) explore.Ob
 func essence(o *apiserver.Object, rename func(string) string, ignore []string) *term.Term {
 	kind := o.Key().Kind.Kind
 	fields := rewriter{rename: rename, drop: func(field, name string) bool {
-		return slices.Contains(serverFields, field) ||
+		return slices.Contains(serverFields, field) || slices.Contains(builtin.HistoryFields, field) ||
 			slices.Contains(conditionTimes, name) && strings.HasPrefix(field, "status.") && strings.HasSuffix(field, "onditions."+name) ||
 			slices.Contains(ignore, field) || len(ignore) > 0 && slices.Contains(ignore, kind+":"+field)
 	}}.object(o)

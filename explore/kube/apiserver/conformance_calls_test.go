@@ -189,6 +189,7 @@ func (s *sequence) apply(name string) {
 	if status {
 		edits[0] = `{}`
 	}
+	s.firstApply = s.stored(name) != nil && len(s.stored(name).Meta().ManagedFields) == 0
 	s.exchange(withStatus("apply", status), name, fmt.Sprint(owner, force, edits[1:]), true, func(on *side) (client.Object, error) {
 		obj := s.build(transport.Unstructured, name, edits...).(*unstructured.Unstructured)
 		options := client.ApplyOptions{FieldManager: string(owner), Force: &force}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -90,12 +91,12 @@ func (c *cluster) createNamespace(t *testing.T, name string) {
 	require.NoError(t, c.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
 }
 
-// startGarbageCollector runs kube-controller-manager with that one controller, and no port open.
-func (c *cluster) startGarbageCollector(t *testing.T) {
+// startControllers runs kube-controller-manager with those controllers, and no port open.
+func (c *cluster) startControllers(t *testing.T, names ...string) {
 	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
 	require.NoError(t, os.WriteFile(kubeconfig, c.env.KubeConfig, 0o600))
 	manager := exec.CommandContext(t.Context(), filepath.Join(os.Getenv("KUBEBUILDER_ASSETS"), "kube-controller-manager"),
-		"--kubeconfig", kubeconfig, "--controllers", "garbage-collector-controller", "--leader-elect=false",
+		"--kubeconfig", kubeconfig, "--controllers", strings.Join(names, ","), "--leader-elect=false",
 		"--bind-address", loopback, "--secure-port=0", "--kube-api-qps=1000", "--kube-api-burst=1000")
 	require.NoError(t, manager.Start())
 	t.Cleanup(func() { _ = manager.Wait() })

@@ -26,7 +26,7 @@ import (
 // collector must come to rest in a state that ours reaches in some order.
 func compareGarbageCollection(t *testing.T, real *cluster, server *apiserver.Server, session transport.Session) {
 	const graphs, orders = 60, 40
-	real.startGarbageCollector(t)
+	real.startControllers(t, "garbage-collector-controller")
 	namespace := func(seed int) string { return fmt.Sprint("garbage", seed) }
 	awaitCollector := func() {
 		stray := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "default", GenerateName: "stray-", OwnerReferences: []metav1.OwnerReference{

@@ -43,17 +43,20 @@ func TestConformance(t *testing.T) {
 	real := startCluster(t)
 	server, session := testServer(t)
 	tally := &tally{counts: map[string]int{}}
+	t.Run("standins", func(t *testing.T) { compareStandIns(t, real) })
 	t.Run("calls", func(t *testing.T) {
 		for seed := *firstSeed; seed < *firstSeed+*sequences; seed++ {
 			subject := subjects[seed%len(subjects)]
 			t.Run(fmt.Sprint(subject.gvk.Kind, seed, "/", door(seed)), func(t *testing.T) {
 				t.Parallel()
 				s := newSequence(t, seed, subject, real, server, session, tally)
-				for s.calls < callsPerSequence {
+				for s.calls < callsPerSequence && !s.parted {
 					s.randomCall()
 				}
-				s.compareEvents()
-				s.compareCaches(real)
+				if !s.parted {
+					s.compareEvents()
+					s.compareCaches(real)
+				}
 			})
 		}
 	})
@@ -83,8 +86,10 @@ type sequence struct {
 	// realVersions is the resourceVersion in the real server's last answer for each name.
 	realVersions map[string]string
 	applies      bool
-	realEvents   watch.Interface
-	ourEvents    []any
+	// firstApply is set while an apply is the first on its object. After parted, the two sides hold different objects.
+	firstApply, parted bool
+	realEvents         watch.Interface
+	ourEvents          []any
 	// ourWatch is nil for the direct client, which has no watches.
 	ourWatch watch.Interface
 	log      []string
@@ -149,6 +154,12 @@ func (s *sequence) compare(verb, details string, call func(*side) (any, error)) 
 	s.calls++
 	s.log = append(s.log, fmt.Sprintf("%s %s: %s", verb, details, outcome))
 	if outcome != errorKind(gotErr) {
+		guessed := strings.HasPrefix(verb, "apply") && (s.firstApply || gotErr != nil && strings.Contains(gotErr.Error(), "before-first-apply"))
+		if guessed && apierrors.IsConflict(wantErr) != apierrors.IsConflict(gotErr) {
+			s.tally.note(guessedOwners)
+			s.parted = true
+			return false
+		}
 		s.fail("real: %s: %v\nours: %s: %v", outcome, wantErr, errorKind(gotErr), gotErr)
 	}
 	if wantErr == nil {
@@ -191,6 +202,18 @@ func (s *sequence) compareEvents() {
 			s.ourEvents[i] = map[string]any{string(event.Type): event.Object}
 		}
 	}
+	// We, too, may send an event for a change to managedFields alone.
+	seen := map[any]any{}
+	s.ourEvents = slices.DeleteFunc(s.ourEvents, func(event any) (invisible bool) {
+		for kind, obj := range s.ours.normal(event).(map[string]any) {
+			name := obj.(map[string]any)["metadata"].(map[string]any)["name"]
+			invisible, seen[name] = kind == string(watch.Modified) && cmp.Equal(seen[name], obj), obj
+		}
+		if invisible {
+			s.tally.note(invisibleEvents)
+		}
+		return invisible
+	})
 	previous := map[string]*unstructured.Unstructured{}
 	for i := 0; ; i++ {
 		select {
@@ -221,7 +244,8 @@ func (s *sequence) compareEvents() {
 // These are the known differences. Each is counted, and must stay rare.
 const (
 	// A real server also sends an event when only managedFields, or only its stored bytes, change.
-	invisibleEvents  = "real events in which no field that we compare changes"
+	invisibleEvents  = "events in which no field that we compare changes"
+	guessedOwners    = "sequences ended because the owners of fields from before the first apply are only inferred"
 	returnedVersions = "copies read again because only the real server would call them stale"
 )
 
@@ -348,6 +372,7 @@ func (y *tally) check(t *testing.T) {
 	}
 	assert.GreaterOrEqual(t, y.core, 10_000)
 	assert.Less(t, y.counts[invisibleEvents], y.events/50)
+	assert.LessOrEqual(t, y.counts[guessedOwners], *sequences/50)
 	assert.Less(t, y.counts[returnedVersions], y.calls/100)
 	for verb, outcomes := range map[string][]string{
 		"create":          {"ok", "unchanged", "409 AlreadyExists", "422 Invalid", "500"},

@@ -1,116 +1,141 @@
 package standin
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"slices"
-	"strconv"
+	"strings"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
 // Jobs stands in for the Job controller. It follows parallelism, completions, completionMode,
-// backoffLimit and suspend, and retries a failed Pod at once. It counts the Pods that exist, so it
-// forgets one that is deleted after it has ended. Deadlines, TTLs and policies have no effect.
+// backoffLimit, suspend, podReplacementPolicy, activeDeadlineSeconds and ttlSecondsAfterFinished,
+// and replaces a failed Pod at once. It gives up, with an error, where a podFailurePolicy, a
+// successPolicy or a backoffLimitPerIndex would decide.
 type Jobs struct{}
+
+var jobKind = batchv1.SchemeGroupVersion.WithKind("Job")
 
 // SetupWithManager registers the controller "standin-job".
 func (Jobs) SetupWithManager(mgr manager.Manager) error {
-	if host, ok := mgr.(host); ok {
-		return host.AddStandIn(Jobs{}.SetupWithManager)
-	}
-	return register(mgr, "job", &batchv1.Job{}, syncJob)
-}
-
-func syncJob(ctx context.Context, w workload[*batchv1.Job]) error {
-	job, status := w.owner, &w.owner.Status
-	if hasCondition(job, batchv1.JobComplete) || hasCondition(job, batchv1.JobFailed) {
-		return nil
-	}
-	status.Succeeded = w.count(func(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodSucceeded })
-	status.Failed = w.count(func(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodFailed })
-	status.Active = w.count(isActive)
-	status.Ready = ptr.To(w.count(func(pod *corev1.Pod) bool { return isActive(pod) && isReady(pod) }))
-
-	wanted := *job.Spec.Parallelism
-	if job.Spec.Completions != nil {
-		wanted = min(wanted, *job.Spec.Completions-status.Succeeded)
-	} else if status.Succeeded > 0 {
-		wanted = min(wanted, status.Active) // a work queue: after one success, the rest only finish
-	}
-	switch {
-	case status.Failed > *job.Spec.BackoffLimit:
-		wanted = 0
-		setCondition(job, batchv1.JobFailureTarget, true, batchv1.JobReasonBackoffLimitExceeded)
-		setCondition(job, batchv1.JobFailed, true, batchv1.JobReasonBackoffLimitExceeded)
-	case status.Succeeded >= ptr.Deref(job.Spec.Completions, 1) && status.Active == 0:
-		setCondition(job, batchv1.JobSuccessCriteriaMet, true, batchv1.JobReasonCompletionsReached)
-		setCondition(job, batchv1.JobComplete, true, batchv1.JobReasonCompletionsReached)
-		status.CompletionTime = ptr.To(metav1.Now())
-	case *job.Spec.Suspend:
-		wanted, status.StartTime = 0, nil
-		setCondition(job, batchv1.JobSuspended, true, "JobSuspended")
-	case hasCondition(job, batchv1.JobSuspended):
-		setCondition(job, batchv1.JobSuspended, false, "JobResumed")
-	}
-	if status.StartTime == nil && !*job.Spec.Suspend {
-		status.StartTime = ptr.To(metav1.Now())
-	}
-	return scaleJob(ctx, w, max(wanted, 0))
-}
-
-func scaleJob(ctx context.Context, w workload[*batchv1.Job], wanted int32) error {
-	job, status := w.owner, &w.owner.Status
-	taken := map[string]bool{}
-	for i := range w.pods {
-		switch pod := &w.pods[i]; {
-		case isActive(pod) && status.Active > wanted:
-			if err := w.deletePod(ctx, pod); err != nil {
-				return err
-			}
-			if status.Active--; isReady(pod) {
-				*status.Ready--
-			}
-		case isActive(pod), pod.Status.Phase == corev1.PodSucceeded:
-			taken[pod.Annotations[batchv1.JobCompletionIndexAnnotation]] = true
-		}
-	}
-	for index := 0; status.Active < wanted; index++ {
-		if taken[strconv.Itoa(index)] {
-			continue
-		}
-		pod, err := w.newPod(&job.Spec.Template, nil)
+	return register(mgr, func(mgr manager.Manager) error {
+		pods, err := newOwnership(mgr, jobKind, &corev1.Pod{}, &corev1.PodList{})
 		if err != nil {
 			return err
 		}
-		pod.GenerateName = job.Name + "-"
-		if *job.Spec.CompletionMode == batchv1.IndexedCompletion {
-			pod.Spec.Hostname = fmt.Sprintf("%s-%d", job.Name, index)
-			pod.GenerateName = pod.Spec.Hostname + "-"
-			metav1.SetMetaDataLabel(&pod.ObjectMeta, batchv1.JobCompletionIndexAnnotation, strconv.Itoa(index))
-			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, batchv1.JobCompletionIndexAnnotation, strconv.Itoa(index))
+		// The finalizer of a Pod that has lost its Job is removed under the Pod's own name.
+		strays := handler.EnqueueRequestsFromMapFunc(func(_ context.Context, pod client.Object) []reconcile.Request {
+			if !isTracked(pod.(*corev1.Pod)) || metav1.GetControllerOfNoCopy(pod) != nil {
+				return nil
+			}
+			return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: pod.GetNamespace(), Name: strayPrefix + pod.GetName()}}}
+		})
+		return builder.ControllerManagedBy(mgr).Named("standin-job").
+			For(&batchv1.Job{}, specChanged).Owns(&corev1.Pod{}).Watches(&corev1.Pod{}, strays).
+			Complete(jobs{pods})
+	})
+}
+
+const strayPrefix = "pod:"
+
+type jobs struct{ ownership[*corev1.Pod] }
+
+// A Pod keeps a finalizer until it has been counted, so that deleting it loses nothing.
+func isTracked(pod *corev1.Pod) bool {
+	return controllerutil.ContainsFinalizer(pod, batchv1.JobTrackingFinalizer)
+}
+
+func (r jobs) untrack(ctx context.Context, pods ...*corev1.Pod) error {
+	for _, pod := range pods {
+		if controllerutil.RemoveFinalizer(pod, batchv1.JobTrackingFinalizer) {
+			if err := r.Update(ctx, pod); client.IgnoreNotFound(err) != nil {
+				return err
+			}
 		}
-		if err := w.Create(ctx, pod); err != nil {
-			return err
-		}
-		status.Active++
 	}
 	return nil
 }
 
-func hasCondition(job *batchv1.Job, kind batchv1.JobConditionType) bool {
-	return slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
-		return c.Type == kind && c.Status == corev1.ConditionTrue
-	})
+func (r jobs) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	if name, isStray := strings.CutPrefix(req.Name, strayPrefix); isStray {
+		pod := &corev1.Pod{}
+		if err := r.Get(ctx, client.ObjectKey{Namespace: req.Namespace, Name: name}, pod); err != nil {
+			return reconcile.Result{}, client.IgnoreNotFound(err)
+		}
+		return reconcile.Result{}, r.untrack(ctx, pod)
+	}
+	job := &batchv1.Job{}
+	if err := r.Get(ctx, req.NamespacedName, job); client.IgnoreNotFound(err) != nil || ptr.Deref(job.Spec.ManagedBy, batchv1.JobControllerName) != batchv1.JobControllerName {
+		return reconcile.Result{}, err
+	}
+	pods, err := r.controlledBy(ctx, req.NamespacedName)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	counts := func(pod *corev1.Pod) bool { return metav1.IsControlledBy(pod, job) && !isDeleted(job) && !isOver(job) }
+	if err := r.untrack(ctx, where(pods, func(pod *corev1.Pod) bool { return !counts(pod) })...); err != nil || job.UID == "" || isDeleted(job) {
+		return reconcile.Result{}, err
+	}
+	if before := job.DeepCopy(); !isOver(job) {
+		err := (&jobRun{r, job, where(pods, counts)}).step(ctx)
+		if err = cmp.Or(saveStatus(ctx, r, before, job), err); err != nil {
+			return reconcile.Result{}, err
+		}
+	}
+	return r.expire(ctx, job)
+}
+
+// expire waits for the deadline of a Job that runs, and deletes one whose time to live has passed.
+func (r jobs) expire(ctx context.Context, job *batchv1.Job) (reconcile.Result, error) {
+	if !isOver(job) {
+		left, _ := untilDeadline(job)
+		return reconcile.Result{RequeueAfter: max(left, 0)}, nil
+	}
+	ttl := job.Spec.TTLSecondsAfterFinished
+	if ttl == nil {
+		return reconcile.Result{}, nil
+	}
+	ended := cmp.Or(condition(job, batchv1.JobComplete), condition(job, batchv1.JobFailed)).LastTransitionTime
+	if left := time.Until(ended.Add(time.Duration(*ttl) * time.Second)); left > 0 {
+		return reconcile.Result{RequeueAfter: left}, nil
+	}
+	return reconcile.Result{}, client.IgnoreNotFound(r.Delete(ctx, job, client.PropagationPolicy(metav1.DeletePropagationForeground)))
+}
+
+func untilDeadline(job *batchv1.Job) (left time.Duration, has bool) {
+	if job.Spec.ActiveDeadlineSeconds == nil || job.Status.StartTime == nil || *job.Spec.Suspend {
+		return 0, false
+	}
+	return time.Until(job.Status.StartTime.Add(time.Duration(*job.Spec.ActiveDeadlineSeconds) * time.Second)), true
+}
+
+func isOver(job *batchv1.Job) bool {
+	return condition(job, batchv1.JobComplete) != nil || condition(job, batchv1.JobFailed) != nil
+}
+
+// condition returns nil unless it holds.
+func condition(job *batchv1.Job, kind batchv1.JobConditionType) *batchv1.JobCondition {
+	for i, c := range job.Status.Conditions {
+		if c.Type == kind && c.Status == corev1.ConditionTrue {
+			return &job.Status.Conditions[i]
+		}
+	}
+	return nil
 }
 
 func setCondition(job *batchv1.Job, kind batchv1.JobConditionType, holds bool, reason string) {
-	if hasCondition(job, kind) != holds {
-		others := slices.DeleteFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == kind })
+	if (condition(job, kind) != nil) != holds {
+		others := where(job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type != kind })
 		job.Status.Conditions = append(others, batchv1.JobCondition{Type: kind, Status: conditionStatus(holds), Reason: reason, LastTransitionTime: metav1.Now()})
 	}
 }

@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,14 +10,14 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
 // SetupWithManager registers every stand-in, with Pods that never fail.
@@ -31,81 +32,58 @@ type host interface {
 	AddStandIn(func(manager.Manager) error) error
 }
 
-// workload is one reconcile of an object that owns Pods.
-type workload[T client.Object] struct {
-	client.Client
-	owner T
-	pods  []corev1.Pod
-}
-
-type syncFunc[T client.Object] func(context.Context, workload[T]) error
-
-// register sets up a controller that lets sync manage an owner's Pods and set its status.
-// Its own status writes do not run it again, which spares the search a step that changes nothing.
-func register[T client.Object](mgr manager.Manager, name string, kind T, sync syncFunc[T]) error {
-	name = "standin-" + name
-	// An index narrows the read, so that the search can tell that two workloads are independent.
-	if err := mgr.GetFieldIndexer().IndexField(context.Background(), &corev1.Pod{}, name, controllerUID); err != nil {
-		return err
+func register(mgr manager.Manager, setup func(manager.Manager) error) error {
+	if host, ok := mgr.(host); ok {
+		return host.AddStandIn(setup)
 	}
-	return builder.ControllerManagedBy(mgr).Named(name).
-		For(kind, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		Owns(&corev1.Pod{}).
-		Complete(reconcile.AsReconciler(mgr.GetClient(), workloadReconciler[T]{mgr.GetClient(), name, sync}))
+	return setup(mgr)
 }
 
-func controllerUID(obj client.Object) []string {
-	if ref := metav1.GetControllerOf(obj); ref != nil {
-		return []string{string(ref.UID)}
-	}
-	return nil
-}
+// specChanged keeps a stand-in's own status writes from running it again, which spares the search a step that changes nothing.
+var specChanged = builder.WithPredicates(predicate.GenerationChangedPredicate{})
 
-type workloadReconciler[T client.Object] struct {
-	client client.Client
-	index  string
-	sync   syncFunc[T]
-}
-
-func (r workloadReconciler[T]) Reconcile(ctx context.Context, owner T) (reconcile.Result, error) {
-	if owner.GetDeletionTimestamp() != nil {
-		return reconcile.Result{}, nil
-	}
-	var pods corev1.PodList
-	if err := r.client.List(ctx, &pods, client.InNamespace(owner.GetNamespace()), client.MatchingFields{r.index: string(owner.GetUID())}); err != nil {
-		return reconcile.Result{}, err
-	}
-	if err := r.sync(ctx, workload[T]{r.client, owner, pods.Items}); err != nil {
-		return reconcile.Result{}, err
-	}
-	return reconcile.Result{}, r.client.Status().Update(ctx, owner)
-}
-
-// newPod returns a Pod from the template, with further labels, that the workload controls.
-func (w workload[T]) newPod(template *corev1.PodTemplateSpec, extra labels.Set) (*corev1.Pod, error) {
-	template = template.DeepCopy()
-	pod := &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
-		Namespace: w.owner.GetNamespace(), Annotations: template.Annotations, Finalizers: template.Finalizers,
-		Labels: labels.Merge(template.Labels, extra),
-	}}
-	return pod, controllerutil.SetControllerReference(w.owner, pod, w.Scheme())
-}
-
-func (w workload[T]) deletePod(ctx context.Context, pod *corev1.Pod) error {
-	if pod.DeletionTimestamp != nil {
+// saveStatus writes the status of obj unless it is that of before.
+func saveStatus(ctx context.Context, c client.Client, before, obj client.Object) error {
+	if equality.Semantic.DeepEqual(before, obj) {
 		return nil
 	}
-	return client.IgnoreNotFound(w.Delete(ctx, pod))
+	return c.Status().Update(ctx, obj)
 }
 
-func (w workload[T]) count(matches func(*corev1.Pod) bool) (n int32) {
-	for i := range w.pods {
-		if matches(&w.pods[i]) {
+func controllerRef(owner client.Object, gvk schema.GroupVersionKind) []metav1.OwnerReference {
+	return []metav1.OwnerReference{*metav1.NewControllerRef(owner, gvk)}
+}
+
+// newPod returns a Pod from the template, with further labels, that owner controls.
+func newPod(owner client.Object, gvk schema.GroupVersionKind, template *corev1.PodTemplateSpec, extra labels.Set) *corev1.Pod {
+	template = template.DeepCopy()
+	return &corev1.Pod{Spec: template.Spec, ObjectMeta: metav1.ObjectMeta{
+		Namespace: owner.GetNamespace(), GenerateName: owner.GetName() + "-", OwnerReferences: controllerRef(owner, gvk),
+		Labels: labels.Merge(template.Labels, extra), Annotations: template.Annotations, Finalizers: template.Finalizers,
+	}}
+}
+
+func remove(ctx context.Context, c client.Client, obj client.Object) error {
+	if isDeleted(obj) {
+		return nil
+	}
+	return client.IgnoreNotFound(c.Delete(ctx, obj))
+}
+
+func count(pods []*corev1.Pod, matches func(*corev1.Pod) bool) (n int32) {
+	for _, pod := range pods {
+		if matches(pod) {
 			n++
 		}
 	}
 	return n
 }
+
+func where[T any](items []T, matches func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !matches(item) })
+}
+
+func isDeleted(obj client.Object) bool { return obj.GetDeletionTimestamp() != nil }
 
 func isReady(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
@@ -117,11 +95,19 @@ func isFinished(pod *corev1.Pod) bool {
 	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }
 
-func isActive(pod *corev1.Pod) bool { return !isFinished(pod) && pod.DeletionTimestamp == nil }
+func isActive(pod *corev1.Pod) bool { return !isFinished(pod) && !isDeleted(pod) }
 
-func templateHash(template *corev1.PodTemplateSpec) (string, error) {
-	data, err := json.Marshal(template)
-	return fmt.Sprintf("%08x", uint32(xxhash.Sum64(data))), err
+// leastUsefulFirst orders Pods as a controller that has too many deletes them.
+func leastUsefulFirst(a, b *corev1.Pod) int {
+	progress := func(pod *corev1.Pod) int {
+		return len(where([]bool{pod.Spec.NodeName != "", pod.Status.Phase == corev1.PodRunning, isReady(pod)}, func(holds bool) bool { return holds }))
+	}
+	return cmp.Or(cmp.Compare(progress(a), progress(b)), b.CreationTimestamp.Compare(a.CreationTimestamp.Time))
+}
+
+func templateHash(template *corev1.PodTemplateSpec) string {
+	data, _ := json.Marshal(template) // It came from JSON.
+	return fmt.Sprintf("%08x", uint32(xxhash.Sum64(data)))
 }
 
 func conditionStatus(holds bool) corev1.ConditionStatus {

@@ -90,6 +90,20 @@ func TestAJobFailsPastItsBackoffLimit(t *testing.T) {
 	assert.Equal(t, batchv1.JobFailed, job.Status.Conditions[1].Type)
 }
 
+func TestAJobEndsAtItsDeadlineAndGoesAfterItsTimeToLive(t *testing.T) {
+	stuck := kube.Cluster{Setup: func(mgr manager.Manager) error {
+		return errors.Join(standin.Jobs{}.SetupWithManager(mgr), standin.Pods{NeverStarts: func(*corev1.Pod) bool { return true }}.SetupWithManager(mgr))
+	}}
+	job := &batchv1.Job{ObjectMeta: app, Spec: batchv1.JobSpec{ActiveDeadlineSeconds: ptr.To[int64](60), Template: template(corev1.RestartPolicyNever)}}
+	failed := job.DeepCopy()
+	assert.Empty(t, settle(t, failed, stuck))
+	assert.Equal(t, batchv1.JobReasonDeadlineExceeded, failed.Status.Conditions[1].Reason)
+
+	job.Spec.TTLSecondsAfterFinished = ptr.To[int32](60)
+	assert.Empty(t, settle(t, job, kube.Cluster{}))
+	assert.Empty(t, job.UID, "it is gone")
+}
+
 func statefulSet() *appsv1.StatefulSet {
 	return &appsv1.StatefulSet{ObjectMeta: app, Spec: appsv1.StatefulSetSpec{Replicas: ptr.To(int32(3)), Selector: selector, Template: template("")}}
 }
@@ -124,13 +138,23 @@ func TestAStatefulSetRollsDownToItsPartition(t *testing.T) {
 }
 
 func TestADeploymentReplacesItsPodsWheneverItIsEdited(t *testing.T) {
-	for strategy, most := range map[appsv1.DeploymentStrategyType]int{appsv1.RollingUpdateDeploymentStrategyType: 4, appsv1.RecreateDeploymentStrategyType: 2} {
+	for strategy, most := range map[appsv1.DeploymentStrategyType]int{appsv1.RollingUpdateDeploymentStrategyType: 3, appsv1.RecreateDeploymentStrategyType: 2} {
 		deployment := &appsv1.Deployment{ObjectMeta: app, Spec: appsv1.DeploymentSpec{
 			Replicas: ptr.To(int32(2)), Strategy: appsv1.DeploymentStrategy{Type: strategy}, Selector: selector, Template: template(""),
 		}}
 		pods := settle(t, deployment, kube.Cluster{
-			Actions:    patch(deployment, newImage, false),
-			Invariants: podsAlways(func(pods []corev1.Pod) bool { return len(pods) <= most }),
+			Actions: patch(deployment, newImage, false),
+			Invariants: []kube.Invariant{{Name: "surge", Check: func(ctx context.Context, c client.Reader) error {
+				var list appsv1.ReplicaSetList
+				err, total := c.List(ctx, &list), 0
+				for _, set := range list.Items {
+					total += int(*set.Spec.Replicas)
+				}
+				if total > most {
+					return fmt.Errorf("%d Pods are asked for", total)
+				}
+				return err
+			}}},
 		})
 		assert.Equal(t, []string{" Running app:2", " Running app:2"}, pods)
 		assert.Equal(t, "NewReplicaSetAvailable", deployment.Status.Conditions[1].Reason)
