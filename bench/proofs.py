@@ -42,6 +42,24 @@ def against_pushdown(name: str, proof: Path, scratch: Path) -> None:
     print(f"{name:<16} time as a share of pushdown's: {', '.join(ratios)}")
 
 
+def processor_times(name: str, folder: Path, scratch: Path) -> None:
+    """Compare CPU times, Z3's included. Unlike wall times they hold on a busy machine."""
+    out, pushed = scratch / "out", scratch / "pushed"
+    run(["kcfgtool", "pushdown", folder, "-o", pushed], pushed, times=1)
+    commands: dict[str, list[str | Path]] = {
+        "pushdown": ["kcfgtool", "pushdown", folder, "-o", out],
+        "--drop-logs": ["kcfgtool", "pushdown", folder, "-o", out, "--drop-logs"],
+        "cp -r": ["cp", "-r", folder, out],
+        "list": ["kcfgtool", "list", folder],
+        "gate": ["kcfgtool", "gate", folder, "--allow", "pending"],
+        "diff": ["kcfgtool", "diff", folder, folder],
+        "diff pushed": ["kcfgtool", "diff", folder, pushed],
+    }
+    for title, command in commands.items():
+        seconds = run(command, out).cpu_seconds
+        print(f"{name:<16} {title:<12} CPU {seconds:5.2f} s  writes {megabytes_in(out):4.0f} MB")
+
+
 def against_startup(out: Path) -> None:
     small = Path(__file__).parents[1] / "testdata/kcfg/cases/merge_basic.json"
     ours = run(["kcfgtool", "pushdown", small, "-o", out / "merged.json"], out, times=21).seconds
@@ -65,6 +83,7 @@ def main(corpus: Path) -> None:
         against_pyk("largest proof", largest, [largest], scratch / "out")
         against_pyk("cse_f", summary, [summary], scratch / "out")
         listing("swapvm folder", folder, proofs, scratch / "out")
+        processor_times("swapvm folder", folder, scratch)
         against_pushdown("largest proof", largest, scratch)
         against_pushdown("cse_f", summary, scratch)
         against_startup(scratch / "out")

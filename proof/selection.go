@@ -19,7 +19,8 @@ type Selection struct {
 	// Paths are the proof directories, ordered by name, or the one file.
 	Paths []string
 	// Unsaved are the directories of a folder's proofs that were begun and never
-	// saved. With a pattern they are in Paths instead, and fail to load.
+	// saved. With a pattern, or if there are no others, they are in Paths instead,
+	// and fail to load.
 	Unsaved          []string
 	IsFile, IsFolder bool
 	// Inputs has all of a folder, and each proof that was loaded.
@@ -96,6 +97,9 @@ func (s *Selection) pick(text string) (err error) {
 		if len(s.Paths) == 0 {
 			return fmt.Errorf("%w %q", ErrNoMatch, text)
 		}
+	}
+	if len(s.Paths) == 0 { // so that no run succeeds on nothing
+		s.Paths, s.Unsaved = s.Unsaved, nil
 	}
 	s.byID = map[string]string{}
 	for _, dir := range s.Paths {

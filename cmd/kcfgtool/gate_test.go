@@ -1,10 +1,12 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/kcfgtool/kcfgtool/internal/testenv"
 )
@@ -37,4 +39,15 @@ func TestDiffExitCodes(t *testing.T) {
 	got = kcfgtool(t, "diff", old, renewed)
 	assert.Equal(t, exitBadInput, got.code)
 	assert.Contains(t, got.stderr, "5.json")
+}
+
+func TestNoCommandSucceedsOnAFolderOfUnsavedProofs(t *testing.T) {
+	folder := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(folder, "a:0"), 0o777))
+	for _, args := range [][]string{{"check", folder}, {"verify", folder, folder}, {"show", folder}, {"pushdown", folder, "--in-place"}} {
+		got := kcfgtool(t, args...)
+		assert.Equal(t, exitBadInput, got.code, args)
+		assert.Contains(t, got.stderr, "begun and never saved", args)
+	}
+	assert.Equal(t, exitFault, kcfgtool(t, "gate", folder).code)
 }

@@ -49,7 +49,7 @@ whatever the verdict, and the exit code is the one that verify gives.`,
 			return err
 		}
 		defer v.solver.Close()
-		if v.IsFolder && (len(v.All()) > 1 || len(v.Paths) == 0 || !isPageName(out.path)) {
+		if v.IsFolder && (len(v.All()) > 1 || !isPageName(out.path)) {
 			return v.writeSite()
 		}
 		page := v.write(v.Paths[0], out.path, "")

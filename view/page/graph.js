@@ -165,6 +165,13 @@ class Graph {
     if (hidden.length) this.refold();
   }
 
+  // centre puts a place in the middle, unless that leaves room unused above or below the graph.
+  centre(x, y) {
+    const {camera, stage} = this, lowest = stage.clientHeight - 2 * MARGIN - this.rows.length * PITCH.y * this.rowZoom();
+    camera.x = stage.clientWidth / 2 - x * camera.zoom;
+    camera.y = Math.min(MARGIN, Math.max(lowest, stage.clientHeight / 2 - (y + CARD.height / 2) * this.rowZoom()));
+  }
+
   // bringIntoSight shows as many of the nodes as fit while their ids can be read.
   bringIntoSight(nodes) {
     this.unfoldTo(nodes);
@@ -173,17 +180,12 @@ class Graph {
       const x = node.x * camera.zoom + camera.x, y = node.y * this.rowZoom() + camera.y, reach = CARD.width / 2 * camera.zoom;
       return x >= reach && x <= stage.clientWidth - reach && y >= 0 && y <= stage.clientHeight - CARD.height * this.rowZoom();
     };
-    const centre = (x, y) => {
-      const lowest = stage.clientHeight - 2 * MARGIN - this.rows.length * PITCH.y * this.rowZoom(); // any lower leaves room unused
-      camera.x = stage.clientWidth / 2 - x * camera.zoom;
-      camera.y = Math.min(MARGIN, Math.max(lowest, stage.clientHeight / 2 - (y + CARD.height / 2) * this.rowZoom()));
-    };
     if (!nodes.every(inSight)) {
       const span = axis => nodes.reduce(([least, most], node) => [Math.min(least, node[axis]), Math.max(most, node[axis])], [Infinity, -Infinity]);
       const [left, right] = span('x'), [top, bottom] = span('y');
       camera.zoom = Math.max(ZOOM.ids, Math.min(camera.zoom, stage.clientWidth / (right - left + 2 * PITCH.x), stage.clientHeight / (bottom - top + 2 * PITCH.y)));
-      centre((left + right) / 2, (top + bottom) / 2);
-      if (!nodes.some(inSight)) centre(nodes[0].x, nodes[0].y);
+      this.centre((left + right) / 2, (top + bottom) / 2);
+      if (!nodes.some(inSight)) this.centre(nodes[0].x, nodes[0].y);
     }
     this.redraw();
   }
@@ -195,8 +197,7 @@ class Graph {
     const reach = CARD.width / 2 * camera.zoom;
     if (camera.zoom < ZOOM.cards || x < reach || x > stage.clientWidth - reach || y < 0 || y > stage.clientHeight - CARD.height * camera.zoom) {
       if (camera.zoom < ZOOM.readable) camera.zoom = 0.8;
-      camera.x = stage.clientWidth / 2 - node.x * camera.zoom;
-      camera.y = stage.clientHeight / 3 - node.y * camera.zoom;
+      this.centre(node.x, node.y);
     }
     this.redraw();
   }
