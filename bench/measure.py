@@ -63,6 +63,7 @@ def commands_on(
         ["kcfgtool", "expand", after, "-o", out],
         ["kcfgtool", "verify", before, after],
         ["kcfgtool", "check", before],
+        ["kcfgtool", "explain", before],
         ["kcfgtool", "list", before],
         ["kcfgtool", "gate", before, "--allow", "pending", "--allow", "failed"],
         ["kcfgtool", "diff", before, after],

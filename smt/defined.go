@@ -63,6 +63,13 @@ func (p *Prover) IsCeilOfUnknown(pred *term.Term) bool {
 	return !isKnown
 }
 
+// Reached is Premises for a state that K has reached, when values are looked for. The constants
+// in such a state have values, and its constant keys differ, even if no definition says so.
+func (p *Prover) Reached(state term.CTerm) []*term.Term {
+	domain := slices.DeleteFunc(p.Domain(state.Config), func(pred *term.Term) bool { return pred.IsGround() && p.NeedsLemmas(pred) })
+	return slices.Concat(state.Constraints, domain)
+}
+
 // Definedness answers which terms have a value in every state of a CTerm.
 type Definedness struct {
 	prover   *Prover

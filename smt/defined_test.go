@@ -16,7 +16,7 @@ import (
 
 // withMapLabels gives short names to the labels that a sketch cannot spell.
 var withMapLabels = term.BottomUp(func(t *term.Term) *term.Term {
-	if label, ok := map[string]string{"get": "Map:lookup", "set": "Map:update", "has": "_in_keys(_)_MAP_Bool_KItem_Map"}[t.Name()]; ok {
+	if label, ok := map[string]string{"toInt": "project:Int", "get": "Map:lookup", "set": "Map:update", "has": "_in_keys(_)_MAP_Bool_KItem_Map"}[t.Name()]; ok {
 		return term.Apply(label, t.Args()...)
 	}
 	return t
@@ -26,31 +26,34 @@ func TestDefinedness(t *testing.T) {
 	p := proverFor(t, nil, nil)
 	// configuration; constraints; term
 	for claim, want := range map[string]smt.Verdict{
-		"0; ; X / 2":                           smt.Proved,
-		"0; ; X / Y":                           smt.Refuted,
-		"0; Y > 0; X / Y":                      smt.Proved,
-		"Z / Y; ; X % Y":                       smt.Proved,
-		"0; ; 1 << X":                          smt.Refuted,
-		"0; ; chop(X)":                         smt.Proved,
-		"0; ; chop(X, Y)":                      smt.Undecided,
-		"0; ; f(X)":                            smt.Undecided,
-		"g(f(X)); ; f(X)":                      smt.Proved,
-		"f(X); X == Y; f(Y)":                   smt.Proved,
-		"f(X); ; f(Y)":                         smt.Undecided,
-		"0; f(X) > 0; f(X)":                    smt.Proved,
-		"0; Not(f(X) > 0); f(X)":               smt.Undecided,
-		"0; Or(f(X) > 0, X > 0); f(X)":         smt.Undecided,
-		"0; Equals(f(X), g(X)); f(X)":          smt.Undecided,
-		"0; ; Forall(Z, 1/Z > 0)":              smt.Refuted,
-		"0; ; Map{1: X, 2: Y}":                 smt.Proved,
-		"0; ; Map{1: X, 1: Y}":                 smt.Refuted,
-		"0; ; Map{X: 1, Y: 2}":                 smt.Refuted,
-		"0; X < Y; Map{X: 1, Y: 2}":            smt.Proved,
-		"0; X < Y; Map{X: 1/X, Y: 2}":          smt.Refuted,
-		"0; ; Map{X: 1, M.Map}":                smt.Undecided,
-		"Map{X: 1, M.Map}; ; Map{M.Map, X: 2}": smt.Proved,
-		"Map{X: 1, M.Map}; ; Map{Y: 2, M.Map}": smt.Undecided,
-		"0; !has(X, M.Map); Map{X: 1, M.Map}":  smt.Proved,
+		"0; ; X / 2":          smt.Proved,
+		"0; ; X / Y":          smt.Refuted,
+		"0; Y > 0; X / Y":     smt.Proved,
+		"Z / Y; ; X % Y":      smt.Proved,
+		"0; ; 1 << X":         smt.Refuted,
+		"0; ; toInt(X)":       smt.Proved,
+		"0; ; toInt(V.KItem)": smt.Refuted,
+		"0; isInt(seq(V.KItem)); toInt(seq(V.KItem))": smt.Proved,
+		"0; ; chop(X)":                                       smt.Proved,
+		"0; ; chop(X, Y)":                                    smt.Undecided,
+		"0; ; f(X)":                                          smt.Undecided,
+		"g(f(X)); ; f(X)":                                    smt.Proved,
+		"f(X); X == Y; f(Y)":                                 smt.Proved,
+		"f(X); ; f(Y)":                                       smt.Undecided,
+		"0; f(X) > 0; f(X)":                                  smt.Proved,
+		"0; Not(f(X) > 0); f(X)":                             smt.Undecided,
+		"0; Or(f(X) > 0, X > 0); f(X)":                       smt.Undecided,
+		"0; Equals(f(X), g(X)); f(X)":                        smt.Undecided,
+		"0; ; Forall(Z, 1/Z > 0)":                            smt.Refuted,
+		"0; ; Map{1: X, 2: Y}":                               smt.Proved,
+		"0; ; Map{1: X, 1: Y}":                               smt.Refuted,
+		"0; ; Map{X: 1, Y: 2}":                               smt.Refuted,
+		"0; X < Y; Map{X: 1, Y: 2}":                          smt.Proved,
+		"0; X < Y; Map{X: 1/X, Y: 2}":                        smt.Refuted,
+		"0; ; Map{X: 1, M.Map}":                              smt.Undecided,
+		"Map{X: 1, M.Map}; ; Map{M.Map, X: 2}":               smt.Proved,
+		"Map{X: 1, M.Map}; ; Map{Y: 2, M.Map}":               smt.Undecided,
+		"0; !has(X, M.Map); Map{X: 1, M.Map}":                smt.Proved,
 		"Map{1: 1, M.Map, N.Map}; ; Map{1: 2, N.Map, M.Map}": smt.Proved,
 		"0; ; Map{M.Map, N.Map}":                             smt.Undecided,
 		"0; ; Set{X, Y}":                                     smt.Refuted,

@@ -159,6 +159,10 @@ func (e *Evaluator) apply(t *term.Term) *term.Term {
 		return t
 	case isEquality(t):
 		return boolean(args[0] == args[1] == (t.Name() == "_==K_"))
+	case t.Is("isInt", 1), t.Is("isBool", 1):
+		return boolean("is"+string(args[0].Sort()) == t.Name())
+	case t.Is("project:Int", 1), t.Is("project:Bool", 1):
+		return choose(boolean("project:"+string(args[0].Sort()) == t.Name()), args[0], term.Bottom)
 	case t.Is("ite", 3) && (args[0] == term.True || args[0] == term.False):
 		return choose(args[0], args[1], args[2])
 	}

@@ -30,7 +30,7 @@ type operator struct {
 	domain bound
 }
 
-// bound says where an operator is defined: where one argument compares so with zero.
+// bound says where an operator is defined: where one argument compares so with zero, or has a sort.
 type bound struct {
 	arg        int
 	comparison string
@@ -85,6 +85,11 @@ var operators = map[string]operator{
 	"_>=Int_":  {int2, sortBool, "(>= #1 #2)", everywhere},
 	"_==Int_":  {int2, sortBool, "(= #1 #2)", everywhere},
 	"_=/=Int_": {int2, sortBool, "(distinct #1 #2)", everywhere},
+
+	"isInt":        {[]sort{sortK}, sortBool, "((_ is int) #1)", everywhere},
+	"isBool":       {[]sort{sortK}, sortBool, "((_ is bool) #1)", everywhere},
+	"project:Int":  {[]sort{sortK}, sortInt, "(toInt #1)", bound{0, "isInt"}},
+	"project:Bool": {[]sort{sortK}, sortBool, "(toBool #1)", bound{0, "isBool"}},
 
 	"notBool_":      {[]sort{sortBool}, sortBool, "(not #1)", everywhere},
 	"_andBool_":     {bool2, sortBool, "(and #1 #2)", everywhere},

@@ -1,10 +1,12 @@
 package smt
 
 import (
+	"cmp"
 	"maps"
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -166,7 +168,7 @@ func newTestProver(t *testing.T) *Prover {
 }
 
 func TestEveryOperatorHasAMeaningToBeTestedAgainst(t *testing.T) {
-	tested := slices.Concat(slices.Collect(maps.Keys(interpreted)), slices.Collect(maps.Keys(uninterpreted)), []string{modularPower})
+	tested := slices.Concat(slices.Collect(maps.Keys(interpreted)), slices.Collect(maps.Keys(uninterpreted)), []string{modularPower}, sortTests)
 	require.ElementsMatch(t, slices.Collect(maps.Keys(operators)), tested)
 }
 
@@ -211,6 +213,39 @@ func TestPowersOfLiteralsAreComputed(t *testing.T) {
 		if at.right != nil {
 			assert.Equal(t, Proved, p.Implies(nil, is(at.right)(at.onLiterals)).Verdict, "%v", at.onLiterals)
 			assert.Equal(t, Refuted, p.Implies(nil, is(at.wrong)(at.onLiterals)).Verdict, "%v", at.onLiterals)
+		}
+	}
+}
+
+var sortTests = []string{"isInt", "isBool", "project:Int", "project:Bool"}
+
+func TestSortTestsAndProjections(t *testing.T) {
+	p, v := newTestProver(t), term.Var("V", term.SortKItem)
+	for _, label := range sortTests {
+		for _, value := range []*term.Term{term.Int(3), term.True, term.Token(`"a"`, "String")} {
+			at := point{onLiterals: term.Apply(label, term.Seq(value)), onVariables: term.Apply(label, term.Seq(v)), premises: []*term.Term{Equal(v, value)}}
+			fits := strings.HasSuffix(label, string(value.Sort()))
+			want, claim := boolean(fits), is(boolean(fits))
+			if strings.HasPrefix(label, "project:") {
+				want, claim = term.Bottom, isUndefined
+				if fits {
+					want, claim = value, is(value)
+				}
+			}
+			at.assertVerdict(t, p, Proved, claim)
+			got, _ := NewEvaluator(nil, nil).Value(at.onLiterals)
+			assert.Equal(t, want, got, "%v", at.onLiterals)
+		}
+	}
+}
+
+func TestTheEvaluatorAgreesWithBigIntegers(t *testing.T) {
+	for _, meanings := range []map[string]meaning{interpreted, uninterpreted} {
+		for label, compute := range meanings {
+			for _, at := range pointsOf(label, compute, smallOperands) {
+				got, _ := NewEvaluator(nil, nil).Value(at.onLiterals)
+				assert.Equal(t, cmp.Or(at.right, term.Bottom), got, "%v", at.onLiterals)
+			}
 		}
 	}
 }

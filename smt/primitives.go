@@ -86,6 +86,8 @@ func onIntegers(t *term.Term) *term.Term {
 		return integer(slices.MinFunc(n, (*big.Int).Cmp))
 	case name == "maxInt":
 		return integer(slices.MaxFunc(n, (*big.Int).Cmp))
+	case strings.HasPrefix(name, "_dividesInt_"):
+		return boolean(z.Rem(n[1], n[0]).Sign() == 0)
 	case name == "log2Int":
 		return term.Int(n[0].BitLen() - 1)
 	case name == "_>>Int_":

@@ -123,7 +123,7 @@ func (s *search) run() Solution {
 			return solution
 		}
 	}
-	lowered := term.Each(term.Each(s.constraints, s.defined.Applier()), s.lower)
+	lowered := term.Each(term.Each(term.Each(s.constraints, s.defined.Applier()), s.normalizer.Normal), s.lower)
 	const rounds = 6
 	for _, linear := range []bool{true, false} {
 		if !linear && !slices.ContainsFunc(s.inexact, func(t *term.Term) bool { return isNonlinear(s.lower(t)) }) {
@@ -285,6 +285,6 @@ func (p *Prover) NeedsLemmas(terms ...*term.Term) (found bool) {
 		found = found || t.Kind() == term.KApply && !IsLogical(t) && !isEquality(t) && !t.Is("ite", 3) && !isCollection &&
 			!IsConstructor(p.definition, t) && operatorOf(p.definition, t).value == ""
 		return !found
-	}, term.Each(terms, l.lower)...)
+	}, term.Each(term.Each(terms, p.normalizer.Normal), l.lower)...)
 	return found
 }

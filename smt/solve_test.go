@@ -54,6 +54,7 @@ func TestSolve(t *testing.T) {
 		"asWord(slice(B.Bytes, 4, 1)) > 255":                       smt.Infeasible,
 		"length(B.Bytes) < 4, asWord(slice(B.Bytes, 4, 2)) > 0":    smt.Infeasible,
 		`Equals(cat("a", buf(2, X)), "abc"), X >= 0`:               smt.Checked,
+		`Equals(seq(slice(B.Bytes, 1, 2)), seq("bc"))`:             smt.Checked,
 		`Equals(cat("a", buf(2, X)), "bbc")`:                       smt.Infeasible,
 		`Equals(B.Bytes, cat("a", buf(2, X))), X > 7`:              smt.Checked,
 		"lookup(S.Map, X) > 5, lookup(S.Map, X + 1) == 2":          smt.Checked,

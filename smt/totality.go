@@ -81,6 +81,12 @@ func (b bound) conditions(t *term.Term) []*term.Term {
 		return nil
 	}
 	arg := t.Args()[b.arg]
+	if sort, isTest := strings.CutPrefix(b.comparison, "is"); isTest {
+		if items := arg.Items(); len(items) == 1 && items[0].Sort() == term.Sort(sort) {
+			return nil
+		}
+		return needs(term.Apply(b.comparison, arg))
+	}
 	if n, ok := intValue(arg); ok &&
 		(n.Sign() > 0 || n.Sign() == 0 && b.comparison == "_>=Int_" || n.Sign() < 0 && b.comparison == "_=/=Int_") {
 		return nil

@@ -55,9 +55,7 @@ func (c *checker) argueOrTrust(node kcfg.NodeID, fault, what string, premises, g
 func (c *checker) demandEmpty(node kcfg.NodeID, fault string, mayTrust bool, states ...term.CTerm) {
 	var result smt.Result
 	for i, state := range states {
-		// K reached the state, so its constants have values, even if no definition says so.
-		premises := slices.DeleteFunc(c.Premises(state), func(p *term.Term) bool { return p.Is("#Ceil", 1) && p.IsGround() })
-		if own := c.Unsatisfiable(premises); i == 0 || own.Verdict != smt.Refuted && result.Verdict != smt.Proved {
+		if own := c.Unsatisfiable(c.Reached(state)); i == 0 || own.Verdict != smt.Refuted && result.Verdict != smt.Proved {
 			result = own
 		}
 	}

@@ -21,7 +21,7 @@ import (
 
 // fit is a cover, read as values for its target's variables.
 type fit struct {
-	*checker
+	*smt.Prover
 	sourceVars term.Vars
 	values     term.Subst
 	// isGuess is set if other values for the variables that K left out might fit better.
@@ -37,21 +37,15 @@ func (c *checker) checkFit(node *kcfg.Node, cover *kcfg.Cover) {
 		c.demandEmpty(node.ID, "it "+fault, false, node.CTerm)
 		return
 	}
-	f := &fit{checker: c, sourceVars: node.Vars()}
-	claims := f.read(cover, target)
-	config := f.values.Apply(target.Config)
-	f.match(config, node.Config, true)
-	f.isGuess = f.isGuess || len(f.open(f.values.Apply(target.Config))) > 0
-
-	own := maps.Clone(f.values)
-	maps.DeleteFunc(own, func(name string, _ *term.Term) bool { return f.sourceVars.Has(name) })
-	f.solveEquations(slices.Concat(term.Each(target.Constraints, f.values.Applier()), term.Each(cover.CSubst.Constraints, own.Applier())))
-	for name, value := range f.values {
-		if !f.sourceVars.Has(name) {
-			own[name] = value
-		}
+	// A loop's head stands for any values of its variables. The proof's target speaks of those that the proof began with.
+	var fixed term.Vars
+	if cover.Target == c.Target {
+		fixed = c.initVars()
 	}
-	instance, premises := target.Map(f.values.Applier()), c.Premises(node.CTerm)
+	f := &fit{Prover: c.Prover, sourceVars: node.Vars()}
+	claims := f.read(cover.CSubst.Subst, target.Vars(), fixed)
+	instance, premises := f.complete(node.CTerm, target.CTerm, cover.CSubst.Constraints), c.Premises(node.CTerm)
+	own := f.own()
 
 	shape := c.argue(node.ID)
 	c.checkSorts(shape, node.ID, "it "+fault, target.Vars(), f.values, node.CTerm)
@@ -70,6 +64,27 @@ func (c *checker) checkFit(node *kcfg.Node, cover *kcfg.Cover) {
 	f.record(c.argueOrTrust(node.ID, "a constraint "+fault, "constraints of covers that need K's own rules", premises, f.closed(goals)))
 }
 
+// Instance returns a target with values for the variables that a state lacks, as far as
+// matching their configurations and solving simple equations finds them.
+func Instance(prover *smt.Prover, state, target term.CTerm) term.CTerm {
+	return (&fit{Prover: prover, sourceVars: state.Vars(), values: term.Subst{}}).complete(state, target, nil)
+}
+
+// complete finds the values that are still open, and returns the target with them.
+func (f *fit) complete(source, target term.CTerm, more []*term.Term) term.CTerm {
+	f.match(f.values.Apply(target.Config), source.Config, true)
+	f.isGuess = f.isGuess || len(f.open(f.values.Apply(target.Config))) > 0
+	f.solveEquations(slices.Concat(term.Each(target.Constraints, f.values.Applier()), term.Each(more, f.own().Applier())))
+	return target.Map(f.values.Applier())
+}
+
+// own returns the values of the variables that only the target has.
+func (f *fit) own() term.Subst {
+	own := maps.Clone(f.values)
+	maps.DeleteFunc(own, func(name string, _ *term.Term) bool { return f.sourceVars.Has(name) })
+	return own
+}
+
 // record does not blame a cover for values that it does not give.
 func (f *fit) record(a *argument) {
 	if !a.holds() && f.isGuess {
@@ -80,8 +95,8 @@ func (f *fit) record(a *argument) {
 }
 
 // read takes the values from a cover's substitution, and returns what else it claims of the source.
-func (f *fit) read(cover *kcfg.Cover, target *kcfg.Node) (claims []*term.Term) {
-	subst, targetVars, inverse := cover.CSubst.Subst.Trim(), target.Vars(), term.Subst{}
+func (f *fit) read(subst term.Subst, targetVars, fixed term.Vars) (claims []*term.Term) {
+	subst, inverse := subst.Trim(), term.Subst{}
 	for _, name := range subst.Names() {
 		v, value := f.sourceVars.Get(name), subst[name]
 		if v != nil && !targetVars.Has(name) && value.Kind() == term.KVariable &&
@@ -96,9 +111,7 @@ func (f *fit) read(cover *kcfg.Cover, target *kcfg.Node) (claims []*term.Term) {
 		if targetVars.Has(name) {
 			f.values[name] = value
 		}
-		// A loop's head stands for any values of its variables. The proof's target speaks of those that the proof began with.
-		isFixed := !targetVars.Has(name) || cover.Target == f.Target && f.initVars().Has(name)
-		if v != nil && v != value && isFixed {
+		if v != nil && v != value && (!targetVars.Has(name) || fixed.Has(name)) {
 			claims = append(claims, smt.Equal(v, value))
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -55,14 +54,9 @@ func (picks Picks) Details(p *proof.Proof) (Details, error) {
 func nodesNamed(p *proof.Proof, names []string) ([]kcfg.NodeID, error) {
 	var ids []kcfg.NodeID
 	for _, name := range names {
-		name = strings.TrimSpace(name)
-		number, err := strconv.Atoi(name)
-		id, known := kcfg.NodeID(number), err == nil
-		if alias, isAlias := strings.CutPrefix(name, "@"); isAlias && p.Graph != nil {
-			id, known = p.Graph.Aliases[alias]
-		}
-		if !known {
-			return nil, fmt.Errorf("%q is neither a node's id nor an @alias of %q", name, p.ID)
+		id, err := p.NodeNamed(name)
+		if err != nil {
+			return nil, err
 		}
 		ids = append(ids, id)
 	}

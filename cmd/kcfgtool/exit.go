@@ -57,12 +57,12 @@ func exitCodeOf(err error) exitCode {
 // printError prints an error, unless it is nil or an exitCode.
 func printError(stderr io.Writer, err error) {
 	if err != nil && !errors.As(err, new(exitCode)) {
-		fmt.Fprintln(stderr, "kcfgtool:", term.Printable(explain(err)))
+		fmt.Fprintln(stderr, "kcfgtool:", term.Printable(withAdvice(err)))
 	}
 }
 
-// explain adds to an error the flag that helps.
-func explain(err error) string {
+// withAdvice adds to an error the flag that helps.
+func withAdvice(err error) string {
 	switch {
 	case errors.Is(err, context.Canceled):
 		return "interrupted"

@@ -63,7 +63,7 @@ Exit codes: 0 done or proved, 1 a fault was found, 2 bad input or usage,
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		newMinimizeCommand(), newPushdownCommand(), newExpandCommand(), newVerifyCommand(), newCheckCommand(),
-		newGateCommand(), newDiffCommand(),
+		newExplainCommand(), newGateCommand(), newDiffCommand(),
 		newListCommand(), newShowCommand(), newDotCommand(), newViewCommand(), newRulesCommand(), newServeCommand(),
 	)
 	return root

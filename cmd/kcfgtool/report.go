@@ -50,7 +50,7 @@ func (r *report) finish(err error) {
 		err = fmt.Errorf("%s: %w", r.Path, err)
 	}
 	if r.err, r.Code = err, exitCodeOf(err); err != nil {
-		r.Error = explain(err)
+		r.Error = withAdvice(err)
 	}
 	var unproved *transform.UnprovedError
 	if errors.As(err, &unproved) {

@@ -78,7 +78,7 @@ func (v *viewer) write(path, file, index string) pageReport {
 		r.err = (&outputFlags{file, v.out.force, v.out.dryRun}).writeFile(html.Bytes(), v.Inputs)
 	}
 	if r.err != nil {
-		r.Error = explain(r.err)
+		r.Error = withAdvice(r.err)
 	} else {
 		r.Bytes, r.Written = html.Len(), !v.out.dryRun
 	}

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/kcfgtool/kcfgtool/diff"
+	"github.com/kcfgtool/kcfgtool/explain"
 	"github.com/kcfgtool/kcfgtool/gate"
+	"github.com/kcfgtool/kcfgtool/kdef"
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/term"
 	"github.com/kcfgtool/kcfgtool/view"
@@ -103,6 +105,28 @@ func diffMethod(ctx context.Context, c *call) (any, error) {
 	}
 	return struct {
 		*diff.Result
+		Text string `json:"text"`
+	}{result, textOf(result.Lines())}, nil
+}
+
+func explainMethod(ctx context.Context, c *call) (any, error) {
+	options := explain.Options{Solver: c.solver}
+	proofs, err := c.readSelection(params{"nodes": &options.Nodes, "full": &options.Full})
+	if err != nil {
+		return nil, err
+	}
+	options.DefinitionOf = func(path string) (*kdef.Definition, error) {
+		if proofs.Path == "" { // inline, so the path is only an id
+			path = ""
+		}
+		return c.definitions.load(path)
+	}
+	result, err := explain.Run(ctx, proofs, options)
+	if err != nil {
+		return nil, err
+	}
+	return struct {
+		*explain.Result
 		Text string `json:"text"`
 	}{result, textOf(result.Lines())}, nil
 }

@@ -30,6 +30,7 @@ var methods = map[string]method{
 	"show":     showMethod,
 	"gate":     gateMethod,
 	"diff":     diffMethod,
+	"explain":  explainMethod,
 }
 
 func minimizeMethod(ctx context.Context, c *call) (any, error) {

@@ -1,4 +1,4 @@
-"""gate, diff, list_proofs, show and rules, on paths and in memory."""
+"""explain, gate, diff, list_proofs, show and rules, on paths and in memory."""
 
 import subprocess
 from xml.etree import ElementTree
@@ -12,6 +12,21 @@ import kcfgtool
 
 def command(*arguments):
     return subprocess.run(["kcfgtool", *arguments], capture_output=True, text=True, check=False).stdout
+
+
+def test_explain(demo):
+    assert kcfgtool.explain(demo).leaves == []
+    cover = demo.kcfg.covers()[0]
+    demo.kcfg.remove_cover(cover.source.id, cover.target.id)
+    explanation = kcfgtool.explain(demo)
+    [leaf] = explanation.leaves
+    assert (leaf["node"], leaf["model"], leaf["fits_target"]) == (cover.source.id, "checked", True)
+    assert f"node {cover.source.id} is " in str(explanation)
+
+    path = demo.proof_subdir
+    assert str(kcfgtool.explain(path, nodes=[cover.source.id])) == command("explain", path, f"--node={cover.source.id}")
+    with pytest.raises(kcfgtool.InputError, match="no node 999"):
+        kcfgtool.explain(demo, nodes=[999])
 
 
 def test_gate(folder, demo):

@@ -3,13 +3,14 @@
 The work is done by the `kcfgtool` command, which must be on PATH.
 """
 
-from ._answers import Diff, Gate, diff, gate, list_proofs, rules, show
+from ._answers import Diff, Explanation, Gate, diff, explain, gate, list_proofs, rules, show
 from ._api import check, expand, minimize, pushdown, verify
 from ._results import Error, Finding, InputError, UnprovedError, Verification
 
 __all__ = [
     "Diff",
     "Error",
+    "Explanation",
     "Finding",
     "Gate",
     "InputError",
@@ -18,6 +19,7 @@ __all__ = [
     "check",
     "diff",
     "expand",
+    "explain",
     "gate",
     "list_proofs",
     "minimize",

@@ -47,6 +47,30 @@ class Diff:
         return self.text
 
 
+@dataclass(frozen=True)
+class Explanation:
+    """Why proofs have not passed. It prints as the command does."""
+
+    proofs: tuple[Json, ...]
+    text: str = field(repr=False)
+
+    @property
+    def leaves(self) -> list[Json]:
+        """The explained nodes of all the proofs."""
+        return [leaf for proof in self.proofs for leaf in proof["leaves"]]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def explain(
+    proof: AnyProof, *, match: str = "", nodes: Iterable[int | str] = (), full: bool = False, **options: Unpack[Options]
+) -> Explanation:
+    """Explain each failing or pending leaf, or else the given nodes. A node is an id or "@alias"."""
+    result = ask("explain", {"proof": proof}, {"match": match, "nodes": names(nodes), "full": full}, options)
+    return Explanation(tuple(result["proofs"]), result["text"])
+
+
 def gate(proof: AnyProof, *, match: str = "", allow: Iterable[str] = (), **options: Unpack[Options]) -> Gate:
     """Judge a proof, or the latest version of each test in a folder.
 
