@@ -20,8 +20,8 @@ values for the test's arguments that reach it. It checks the values by evaluatio
 
 In a folder it takes the latest version of each test. It exits 0 whether the proofs
 have passed or not: gate judges that.`,
-		Example: `  kcfgtool explain out/proofs --match test_withdraw
-  kcfgtool explain graph.json --node 12 --json`,
+		Example: `  kcfgtool explain out/proofs
+  kcfgtool explain graph.json --node 3 --json`,
 		Args: arguments(1, 1),
 	}
 	in, asJSON := addInputFlags(cmd), addJSONFlag(cmd)
