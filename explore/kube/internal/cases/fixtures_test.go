@@ -127,7 +127,7 @@ func operator(apps, replicas int) kube.Cluster {
 						return done, err
 					}
 				}
-				s.Status.ReadyReplicas = int32(len(names))
+				s.Status.Replicas, s.Status.ReadyReplicas = int32(replicas), int32(len(names))
 				return done, c.Status().Update(ctx, &s)
 			}))
 	}
