@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/kcfgtool/kcfgtool/explore"
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
@@ -27,8 +28,14 @@ var (
 )
 
 func maskCounters(text string) string {
-	if !strings.ContainsAny(text, "09") {
-		return text
+	digits := 0
+	if !strings.ContainsFunc(text, func(r rune) bool {
+		if digits++; r < '0' || r > '9' {
+			digits = 0
+		}
+		return digits == 4
+	}) {
+		return text // as most are, and regular expressions are slow
 	}
 	text = clockTime.ReplaceAllLiteralString(text, "(a time)")
 	text = storedVersion.ReplaceAllLiteralString(text, "(a resourceVersion)")
@@ -125,6 +132,13 @@ func (c *catalog) shape(value *term.Term) *term.Term {
 	}.object(o))
 }
 
+// essences holds canonical objects for one version of the renaming. The outcomes of a search share most of them.
+type essences struct {
+	sync.Mutex
+	version string
+	of      map[*apiserver.Object]explore.Object
+}
+
 // canonical drops what the server stamps on objects, masks times, sorts unordered lists, and renames uids and generated names.
 func (c *catalog) canonical(objects explore.Objects, ignore []string) explore.Objects {
 	var all []*apiserver.Object
@@ -133,12 +147,21 @@ func (c *catalog) canonical(objects explore.Objects, ignore []string) explore.Ob
 			all = append(all, o)
 		}
 	}
-	rename := c.renameGenerated(all, func(o *apiserver.Object, rename func(string) string) uint64 { return essence(o, rename, ignore).Hash() })
-	canonical := explore.Objects{}
+	rename, version := c.renameGenerated(all, func(o *apiserver.Object, rename func(string) string) uint64 { return essence(o, rename, ignore).Hash() })
+	c.essences.Lock()
+	defer c.essences.Unlock()
+	if version += "\x00" + strings.Join(ignore, "\x00"); c.essences.version != version {
+		c.essences.version, c.essences.of = version, map[*apiserver.Object]explore.Object{}
+	}
+	canonical := make(explore.Objects, len(all))
 	for _, o := range all {
-		key := keyOf(o.Key())
-		key.Name = rename(key.Name)
-		canonical[key] = essence(o, rename, ignore)
+		e, known := c.essences.of[o]
+		if !known {
+			e = explore.Object{Key: keyOf(o.Key()), Value: essence(o, rename, ignore)}
+			e.Key.Name = rename(e.Key.Name)
+			c.essences.of[o] = e
+		}
+		canonical[e.Key] = e.Value
 	}
 	return canonical
 }

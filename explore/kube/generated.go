@@ -64,7 +64,8 @@ func (s *renaming) number(token string) {
 	}
 }
 
-func (s *renaming) renamer() func(string) string {
+// renamer also returns a text that differs for any other renaming.
+func (s *renaming) renamer() (rename func(string) string, version string) {
 	var pairs []string
 	// A token must come before its own prefix.
 	for _, token := range slices.Backward(slices.Sorted(maps.Keys(s.texts))) {
@@ -77,12 +78,12 @@ func (s *renaming) renamer() func(string) string {
 			pairs = append(pairs, uid, "(uid of "+name+")", uid[:uidPrefix], "(start of the uid of "+name+")")
 		}
 	}
-	return strings.NewReplacer(pairs...).Replace
+	return strings.NewReplacer(pairs...).Replace, strings.Join(pairs, "\x00")
 }
 
 // renameGenerated numbers generated names in the order of their objects' content, taken without
 // the numbers, and then former tokens in the order in which the objects mention them.
-func (c *catalog) renameGenerated(all []*apiserver.Object, content func(*apiserver.Object, func(string) string) uint64) func(string) string {
+func (c *catalog) renameGenerated(all []*apiserver.Object, content func(*apiserver.Object, func(string) string) uint64) (rename func(string) string, version string) {
 	s := renaming{all, c.formerTokens(all), map[string]int{}, map[string]int{}}
 	former := slices.Sorted(maps.Keys(s.texts))
 	var named, generated []*apiserver.Object
@@ -93,9 +94,12 @@ func (c *catalog) renameGenerated(all []*apiserver.Object, content func(*apiserv
 			named = append(named, o)
 		}
 	}
-	hashes, unnumbered := map[*apiserver.Object]uint64{}, s.renamer()
-	for _, o := range generated {
-		hashes[o] = content(o, unnumbered)
+	hashes := map[*apiserver.Object]uint64{}
+	if len(generated) > 1 {
+		rename, _ = s.renamer()
+		for _, o := range generated {
+			hashes[o] = content(o, rename)
+		}
 	}
 	slices.SortStableFunc(generated, func(a, b *apiserver.Object) int { return cmp.Compare(hashes[a], hashes[b]) })
 	for _, o := range generated {

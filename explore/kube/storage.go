@@ -17,6 +17,7 @@ type catalog struct {
 	objects  sync.Map // from term
 	tokens   sync.Map // from each uid and generated name, see generated.go
 	versions sync.Map // from each resourceVersion
+	essences essences
 }
 
 // term leaves out the resourceVersion, which is a function of the rest.

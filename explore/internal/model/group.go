@@ -76,6 +76,11 @@ func (m *Model) groupEvent(v view, watch *memo.Program, slot *store.Slot) error 
 // InGroupOf reports whether t and u are in one group.
 func (t *Task) InGroupOf(u *Task) bool { return t.group.root() == u.group.root() }
 
+// ForgetGroup drops the transitions of a group that has been searched, which take more memory than all else.
+func (m *Model) ForgetGroup(member *Task) {
+	m.forget(func(t *Task) bool { return t.Kind == GlobalTask || t.InGroupOf(member) })
+}
+
 // Groups returns the first task of each group, and how many of the groups write anything.
 func (m *Model) Groups() (firsts []*Task, writing int) {
 	seen := map[*group]bool{}

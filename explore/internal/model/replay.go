@@ -48,7 +48,13 @@ func (m *Model) Replay(row state.Row, name string) (*Move, error) {
 
 // Between returns a move from one state to another that a search reached from it.
 func (m *Model) Between(from, to state.Row) (*Move, error) {
-	leads := func(mv *Move) bool { return slices.Equal(m.Layout.After(from, mv.Patches), m.Layout.Pad(to)) }
+	var next state.Row
+	leads := func(mv *Move) bool {
+		from, to = m.Layout.Pad(from), m.Layout.Pad(to)
+		next = append(next[:0], from...)
+		mv.Patches.Apply(next)
+		return slices.Equal(next, to)
+	}
 	if rest := m.clock.rests[restKey(from)]; rest != nil && rest.Tick != nil && leads(rest.Tick) {
 		return rest.Tick, nil
 	}

@@ -14,7 +14,7 @@ const (
 
 // expandBatch expands the states from one id up to another.
 func (p *pass) expandBatch(from, to uint32) error {
-	workers := p.workers[:max(1, min(len(p.workers), int(to-from)/minShare))]
+	workers := p.s.workers[:max(1, min(len(p.s.workers), int(to-from)/minShare))]
 	bound := func(i int) uint32 { return from + uint32(int(to-from)*i/len(workers)) }
 	for filled := true; filled; {
 		p.graph.Widen(p.m.Layout.Words)
@@ -58,7 +58,7 @@ func (p *pass) expandOne(id uint32, full bool, narrow func(*expander)) error {
 	if p.s.opts.Rerun {
 		p.m.ForgetReconciles()
 	}
-	w := p.workers[0]
+	w := p.s.workers[0]
 	w.reset(id)
 	s, err := p.prepare(&w.x, id, full)
 	if err != nil {
@@ -71,5 +71,5 @@ func (p *pass) expandOne(id uint32, full bool, narrow func(*expander)) error {
 	w.sizeLocal(0)
 	w.emit(id, s)
 	w.resolve(p.graph)
-	return p.commit(p.workers[:1])
+	return p.commit(p.s.workers[:1])
 }

@@ -68,7 +68,9 @@ func (s *searcher) searchGroups() (p *pass, err error) {
 		if s.groups = len(groups); next < 0 {
 			return p, nil
 		}
-		s.earlier.add(p.measure())
+		if s.earlier.add(p.measure()); f.member != nil {
+			s.m.ForgetGroup(f.member)
+		}
 		f = &focus{member: groups[next]}
 	}
 }

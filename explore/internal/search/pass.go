@@ -14,20 +14,18 @@ type pass struct {
 	m     *model.Model
 	graph *state.Graph
 	// focus is nil for a pass over all tasks.
-	focus   *focus
-	workers []*worker
-	solo    *expander
+	focus *focus
+	solo  *expander
 
 	expansions int
 	counts     Counts
 	// notable lists the states that have converged, have findings or are out of time.
 	notable []uint32
 	// ends holds the class of each converged state.
-	ends         map[uint32]*ending
-	divergences  []divergence
-	runaway      []Finding
-	checkedDepth int
-	cuts         []string
+	ends        map[uint32]*ending
+	divergences []divergence
+	runaway     []Finding
+	cuts        []string
 
 	growthsAtStart int
 	// inOrder holds while states have been expanded breadth first, so that parents lie on shortest paths.
@@ -38,8 +36,8 @@ func (s *searcher) newPass(reduce func(*expander), f *focus) *pass {
 	s.passes++
 	p := &pass{s: s, m: s.m, graph: state.NewGraph(s.m.Layout.Pad(s.first)), focus: f, growthsAtStart: s.m.Growths(),
 		solo: &expander{m: s.m, reduce: reduce, focus: f}}
-	for range s.opts.Workers {
-		p.workers = append(p.workers, &worker{x: *p.solo})
+	for _, w := range s.workers {
+		w.x = *p.solo
 	}
 	s.m.Memo.OnSlowRun = p.report
 	return p

@@ -15,10 +15,10 @@ import (
 // quarter, which keeps its cost linear.
 func (p *pass) checkRunaway(id uint32) error {
 	limit, depth := p.s.opts.MaxNovelWrites, p.graph.Depth(id)
-	if depth < max(limit, p.checkedDepth+p.checkedDepth/4+1) {
+	if depth < max(limit, p.s.checkedDepth+p.s.checkedDepth/4+1) {
 		return nil
 	}
-	p.checkedDepth = depth
+	p.s.checkedDepth = depth
 	defer p.m.Memo.Trust()()
 	path, err := p.s.path(p.graph.Path(id))
 	if err != nil {

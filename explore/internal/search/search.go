@@ -12,6 +12,9 @@ import (
 // Run searches a model. A limit or the end of ctx is no error, but a cut of the result.
 func Run(ctx context.Context, m *model.Model, opts Options) (*Result, error) {
 	s := &searcher{m: m, opts: opts, limits: newLimits(ctx, &opts), found: newDiscoveries(), firstPassStates: 1000}
+	for range opts.Workers {
+		s.workers = append(s.workers, new(worker))
+	}
 	if opts.Reduce {
 		s.reduce = (*expander).stubborn
 	}
@@ -46,12 +49,15 @@ func stopped(err error) bool { return errors.As(err, new(memo.Stop)) }
 
 // A searcher holds what outlives a pass.
 type searcher struct {
-	m      *model.Model
-	opts   Options
-	limits limits
-	start  *model.Move
-	first  state.Row
-	found  *discoveries
+	m       *model.Model
+	opts    Options
+	limits  limits
+	start   *model.Move
+	first   state.Row
+	found   *discoveries
+	workers []*worker
+	// checkedDepth is the length of the longest schedule that has been checked for growth.
+	checkedDepth int
 
 	// A round is a pass, or the passes of all groups.
 	passes, round int
@@ -72,7 +78,7 @@ var errSearchAgain = errors.New("this pass is not the last")
 // footprints learned so far, so only a pass in which none grows is exact.
 func (s *searcher) searchTogether() (*pass, error) {
 	for first := true; ; first = false {
-		s.round++
+		s.round, s.checkedDepth = s.round+1, 0
 		p := s.newPass(s.reduce, nil)
 		var err error
 		if first && !s.singlePass && !s.opts.heuristic() {

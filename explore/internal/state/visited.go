@@ -60,6 +60,9 @@ func (g *Graph) Add(s Row, hash, parent uint32) (id uint32, isNew bool) {
 		g.nodes = append(g.nodes, make([]node, 0, rows))
 	}
 	chunk := id / chunkStates
+	if rows := g.states[chunk]; len(rows) == cap(rows) {
+		g.states[chunk] = slices.Grow(rows, min(3*len(rows), chunkStates*g.width-len(rows)))
+	}
 	g.states[chunk] = append(g.states[chunk], s...)
 	g.nodes[chunk] = append(g.nodes[chunk], node{parent: parent})
 	g.table[place] = hash<<(32-g.shift) | (id + 1)
