@@ -3,5 +3,5 @@ bench-explore: ## Time the explorer against SPIN (needs spin and gcc)
 	go run ./bench/spin
 
 .PHONY: test-explore-long
-test-explore-long: ## Compare all 64 combinations of pruning with plain search, on 4,000 random systems
-	go test -count=1 -timeout 1h -run TestPruningLosesNothing ./explore -all-combinations
+test-explore-long: ## Compare all 64 combinations of pruning with plain search, on 4,400 random systems
+	go test -count=1 -timeout 1h -run TestPruningLosesNothing ./explore/internal/search -all-combinations

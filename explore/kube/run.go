@@ -39,7 +39,11 @@ func (s *system) run(tx *explore.Tx, ordered bool, code func(context.Context, *t
 				}
 				cache.tx, live.tx = call, call.Live()
 				defer func() { cache.tx, live.tx = tx, tx.Live() }()
-				err = do()
+				if err = do(); ordered && s.agesInPause {
+					later := call.Now()
+					time.Sleep(later - now)
+					now = later
+				}
 			}
 			if request.Cached {
 				tx.Atomically(serve)

@@ -26,11 +26,14 @@ type system struct {
 	wiring *wiring.Wiring
 	// disturbed means that each call, and the order of concurrent ones, can be observed.
 	disturbed bool
+	// agesInPause means that time can pass while a reconcile is interrupted.
+	agesInPause bool
 }
 
 func newSystem(ctx context.Context, server *apiserver.Server, c *Cluster) (s *system, err error) {
 	checksWrites := slices.ContainsFunc(c.Invariants, func(inv Invariant) bool { return !inv.Final })
 	s = &system{ctx: context.WithoutCancel(ctx), server: server, disturbed: len(c.Faults) > 0 || c.Options.Delays >= 0 || checksWrites}
+	s.agesInPause = c.Options.Delays > 1 || slices.ContainsFunc(c.Faults, func(f Faults) bool { return f.Stalls+f.Interleavings > 0 })
 	if s.wiring, err = wiring.New(s.server, c.Setup); err != nil {
 		return nil, err
 	}

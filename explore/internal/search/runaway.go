@@ -28,7 +28,8 @@ func (p *pass) checkRunaway(id uint32) error {
 	g.trace(p.s.start, 0)
 	for i, mv := range path.Moves {
 		if message := g.exceeds(mv, limit); message != "" {
-			if !p.m.UnderWay(path.States[i]) {
+			// A cache would catch up, and an error would back off, which may well end it.
+			if !p.m.UnderWay(path.States[i]) && (!mv.Result.Failed || mv.Woken) {
 				p.runaway = []Finding{{Problem: Divergence, Message: message, Tasks: []model.Name{mv.Task.Name},
 					Path: Path{path.States[:i+2], path.Moves[:i+1]}, At: i + 1}}
 			}

@@ -84,3 +84,41 @@ func TestTerminatingForEverIsAFinding(t *testing.T) {
 			return done, c.Update(ctx, w)
 		})})
 }
+
+// It copies the time, a uid and a resourceVersion into a ConfigMap whose name holds part of the uid.
+func TestWhatAClusterPicksMakesNoOutcomeDifferent(t *testing.T) {
+	for _, withVersion := range []bool{false, true} {
+		t.Run(fmt.Sprint("with a resourceVersion: ", withVersion), func(t *testing.T) {
+			c := kube.Cluster{Actions: []kube.Action{
+				{Name: "create", Do: func(ctx Ctx, c client.Client) error { return c.Create(ctx, widget("w")) }},
+				{Name: "other", Do: func(ctx Ctx, c client.Client) error { return c.Create(ctx, cm("other")) }}},
+				Setup: onWidget("a", func(ctx Ctx, c client.Client, w *Widget) (Result, error) {
+					child := cm("of-" + string(w.UID[:8]))
+					child.Data = map[string]string{"uid": string(w.UID), "at": "made " + time.Now().Format(time.RFC3339Nano), "unix": fmt.Sprint(time.Now().Unix())}
+					if withVersion {
+						child.Data["version"] = w.ResourceVersion
+					}
+					return done, client.IgnoreAlreadyExists(c.Create(ctx, child))
+				})}
+			if withVersion {
+				wantClean(t, c)
+			} else {
+				bothPass(t, c)
+			}
+		})
+	}
+}
+
+func TestBothModesJudgeEachWrite(t *testing.T) {
+	c := kube.Cluster{Objects: objects(widget("w"), cm("claim")),
+		Invariants: []kube.Invariant{{Name: "a deletes nothing", CheckWrite: func(w kube.Write) error {
+			if w.New == nil && w.By == "a" {
+				return errors.New("it deletes " + w.Old.GetName())
+			}
+			return nil
+		}}},
+		Setup: onWidget("a", func(ctx Ctx, c client.Client, _ *Widget) (Result, error) {
+			return done, client.IgnoreNotFound(c.Delete(ctx, cm("claim")))
+		})}
+	bothFind(t, c)
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore"
@@ -41,4 +42,18 @@ func BenchmarkOperator(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestIndependentAppsAreSearchedOneAtATime(t *testing.T) {
+	search := func(apps int) explore.Stats {
+		c := operator(apps, 1)
+		c.Faults = []kube.Faults{{Crashes: 1}}
+		r := searched(t, c)
+		assert.Empty(t, r.Problems())
+		return r.Stats
+	}
+	one, five := search(1), search(5)
+	assert.Less(t, five.Reconciles, 6*one.Reconciles)
+	// After each crash the other apps are reconciled again.
+	assert.Less(t, five.States, 2*5*one.States)
 }

@@ -1,10 +1,12 @@
 package cases
 
 import (
+	"errors"
 	"slices"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -150,4 +152,43 @@ func TestWritesThatCancelOutAreALivelock(t *testing.T) {
 	if r, err := explored(t, c); err != nil || !slices.Contains(r.Problems(), explore.Livelock) {
 		t.Error(verdict(r, err))
 	}
+}
+
+// It checks its lease, reads, and then acts on the lease. A stall in between outlasts it.
+func TestTimePassesWhileAReconcileIsStalled(t *testing.T) {
+	c := kube.Cluster{Objects: objects(widget("w")), Faults: []kube.Faults{{Stalls: 1}}, Invariants: endsIn("Acted"),
+		Setup: onWidget("a", func(ctx Ctx, c client.Client, w *Widget) (Result, error) {
+			lease := time.Now().Add(time.Minute)
+			if configMaps(ctx, c); time.Now().After(lease) {
+				return done, setPhase(ctx, c, w, "Late")
+			}
+			return done, setPhase(ctx, c, w, "Acted")
+		}, specOnly)}
+	assert.Contains(t, searched(t, c).Problems(), explore.Violation)
+	c.Faults = nil
+	assert.Empty(t, searched(t, c).Problems())
+}
+
+// It makes a ConfigMap on each full hour, as a CronJob makes Jobs.
+func TestAHorizonMakesAPeriodicControllerComplete(t *testing.T) {
+	c := kube.Cluster{Objects: objects(widget("w")), Invariants: endsWithConfigMaps(3),
+		Setup: onWidget("a", func(ctx Ctx, c client.Client, _ *Widget) (Result, error) {
+			hour := time.Now().UTC().Truncate(time.Hour)
+			return Result{RequeueAfter: time.Until(hour.Add(time.Hour))}, client.IgnoreAlreadyExists(c.Create(ctx, cm(hour.Format("run-02-15"))))
+		})}
+	assert.Equal(t, []explore.Problem{explore.Incomplete}, searched(t, c).Problems())
+	c.Options.Horizon = 150 * time.Minute
+	bothPass(t, c)
+}
+
+// It counts its failed attempts, and gives in after a minute.
+func TestCountingFailuresIsNoDivergence(t *testing.T) {
+	wantClean(t, kube.Cluster{Objects: objects(widget("w")), Ignore: []string{"status.count"}, Options: explore.Options{MaxNovelWrites: 30},
+		Setup: onWidget("a", func(ctx Ctx, c client.Client, w *Widget) (Result, error) {
+			if time.Since(w.CreationTimestamp.Time) > time.Minute {
+				return done, setPhase(ctx, c, w, "Ready")
+			}
+			w.Status.Count++
+			return done, errors.Join(c.Status().Update(ctx, w), errors.New("not yet"))
+		}, specOnly)})
 }
