@@ -189,3 +189,10 @@ func TestObjectsThatEachCreateAnotherAreStopped(t *testing.T) {
 	require.Equal(t, []Problem{Divergence, Incomplete}, result.Problems())
 	assert.Equal(t, "copy xxxx ends a chain of 3 reconciles, each of which created the next one's object", result.Findings[0].Message)
 }
+
+func TestAWordFindsValuesStoredBeforeAndAfterItIsAsked(t *testing.T) {
+	sys := system(loop("look", func(tx *Tx) { put(tx, "seen", 2*len(tx.List(Selector{Word: "odd"}))) }), loop("add", func(tx *Tx) { put(tx, "b", 3) }))
+	sys.Objects = Objects{key("a"): Encode(1), key("c"): Encode(2)}
+	sys.Words = func(value *term.Term) []string { return []string{"even", "odd"}[Decode[int](value)%2:][:1] }
+	assert.ElementsMatch(t, []int{2, 4}, ends(search(t, sys, Options{}), "seen"))
+}

@@ -16,7 +16,7 @@ func (s *System) spec(o *Options) *model.Spec {
 	if o.Horizon > 0 {
 		advances = math.MaxInt
 	}
-	spec := &model.Spec{Objects: s.Objects, Shape: s.Shape, Horizon: o.Horizon,
+	spec := &model.Spec{Objects: s.Objects, Shape: s.Shape, Words: s.Words, Horizon: o.Horizon,
 		Delays: max(0, cmp.Or(o.Delays, 1)), Advances: max(0, cmp.Or(o.TimeAdvances, advances)),
 		Memo: memo.Options{RerunNoOps: !o.uses(NoOpCache | StableReconcilers), RerunWrites: !o.uses(SuccessorMemo | StableReconcilers)}}
 	for _, r := range s.Reconcilers {

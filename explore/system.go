@@ -29,6 +29,8 @@ type System struct {
 	// Shape drops from a value the counters that only ever grow. A state that
 	// has the same shape as an earlier one of its schedule is a Divergence.
 	Shape func(*term.Term) *term.Term
+	// Words returns those by which Selector.Word finds a value.
+	Words func(*term.Term) []string
 	// Assumptions are added to those that every result states.
 	Assumptions []string
 }

@@ -26,6 +26,9 @@ type Selector struct {
 	Match func(Key, *term.Term) bool
 	// ID names Match: selectors with equal Kind and ID must match the same objects.
 	ID string
+	// Word, if set, limits the choice to values for which System.Words returns it.
+	// That is looked up, where Match is tried on every value.
+	Word string
 }
 
 // An Object is an element of a List.

@@ -51,6 +51,7 @@ func inBubble(now time.Duration, calls *callSequencer, code func()) error {
 						panicked = &relayedPanic{value, string(debug.Stack())}
 					}
 				}()
+				growStack(0)
 				code()
 				returned = true
 			}()
@@ -74,6 +75,15 @@ var (
 	errLingering  = notModelled("it leaves a goroutine behind that runs or waits for I/O, as an HTTP client that keeps connections alive does")
 	patience      = 5 * time.Second
 )
+
+// growStack gives a new goroutine, in one step, the stack that a call to the API
+// server needs. Growing it on the way would copy it several times in each run.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [24 << 10]byte
+	return frame[i]
+}
 
 func notModelled(what string) error { return fmt.Errorf("%s: %w", what, apiserver.ErrNotModelled) }
 

@@ -78,7 +78,35 @@ func (s *renaming) renamer() (rename func(string) string, version string) {
 			pairs = append(pairs, uid, "(uid of "+name+")", uid[:uidPrefix], "(start of the uid of "+name+")")
 		}
 	}
+	// A name can hold part of another object's uid, whose own name can too.
+	for depth := 0; depth < 3 && len(uidStarts(texts(pairs))) > 0; depth++ {
+		inner := strings.NewReplacer(pairs...)
+		for i := 1; i < len(pairs); i += 2 {
+			pairs[i] = inner.Replace(pairs[i])
+		}
+	}
 	return strings.NewReplacer(pairs...).Replace, strings.Join(pairs, "\x00")
+}
+
+func texts(pairs []string) string {
+	var all strings.Builder
+	for i := 1; i < len(pairs); i += 2 {
+		all.WriteString(pairs[i])
+	}
+	return all.String()
+}
+
+// uidStarts returns each part of a text that could be the start of a uid.
+func uidStarts(text string) (found []string) {
+	run := 0
+	for i := range len(text) {
+		if c := text[i]; (c < '0' || c > '9') && (c < 'a' || c > 'f') {
+			run = 0
+		} else if run++; run >= uidPrefix {
+			found = append(found, text[i+1-uidPrefix:i+1])
+		}
+	}
+	return found
 }
 
 // renameGenerated numbers generated names in the order of their objects' content, taken without

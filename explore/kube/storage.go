@@ -78,8 +78,8 @@ func (s *storage) List(q *apiserver.Query) (found []*apiserver.Object) {
 }
 
 func (s *storage) Mentioned(token string) bool {
-	if len(token) == uidLength {
-		token = token[:uidPrefix]
+	if len(token) == uidLength && len(uidStarts(token[:uidPrefix])) > 0 {
+		return s.tx.Anywhere(explore.Selector{Word: token[:uidPrefix]})
 	}
 	return s.tx.Anywhere(s.selector("", "mentions "+token, func(o *apiserver.Object) bool { return o.Mentions(token) }))
 }

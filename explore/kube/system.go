@@ -14,6 +14,7 @@ import (
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
 	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 	"github.com/kcfgtool/kcfgtool/explore/kube/internal/wiring"
+	"github.com/kcfgtool/kcfgtool/term"
 )
 
 // A system is a Cluster in the terms of package explore.
@@ -92,6 +93,7 @@ func (s *system) describe(c *Cluster) error {
 
 	s.Canonical = func(objects explore.Objects) explore.Objects { return s.canonical(objects, c.Ignore) }
 	s.Shape, s.Inspect = s.shape, s.inspect
+	s.Words = func(value *term.Term) []string { return uidStarts(s.object(value).JSON()) }
 	s.Assumptions = []string{
 		"resourceVersion derives from content, so no conflict arises across a change that was undone",
 		"stand-ins and the garbage collector are not delayed",

@@ -66,7 +66,7 @@ type process struct {
 func New(ctx context.Context, spec *Spec) *Model {
 	m := &Model{spec: spec}
 	m.Layout.ReserveTask(0)
-	m.Store = store.New(&m.Layout, spec.Shape, m.queryWidened)
+	m.Store = store.New(&m.Layout, spec.Shape, spec.Words, m.queryWidened)
 	m.footprints.queryGroups = map[*store.Query][]*group{}
 	m.addClock()
 	for i := range spec.Reconcilers {

@@ -15,6 +15,7 @@ type Spec struct {
 	Actions     []Action
 	Invariants  []Invariant
 	Shape       func(*term.Term) *term.Term
+	Words       func(*term.Term) []string
 
 	Delays, Advances int
 	// Horizon is zero for none.

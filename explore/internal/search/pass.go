@@ -24,6 +24,7 @@ type pass struct {
 	// ends holds the class of each converged state.
 	ends        map[uint32]*ending
 	divergences []divergence
+	unchecked   int
 	runaway     []Finding
 	cuts        []string
 

@@ -14,7 +14,11 @@ import (
 // code, as endless states do. It looks only when the depth has grown by a
 // quarter, which keeps its cost linear.
 func (p *pass) checkRunaway(id uint32) error {
+	if p.unchecked--; p.unchecked > 0 {
+		return nil
+	}
 	limit, depth := p.s.opts.MaxNovelWrites, p.graph.Depth(id)
+	p.unchecked = depth / 32 // measuring the depth takes time too
 	if depth < max(limit, p.s.checkedDepth+p.s.checkedDepth/4+1) {
 		return nil
 	}

@@ -39,4 +39,5 @@ type Selector struct {
 	Kind  string
 	Match func(Key, *term.Term) bool
 	ID    string
+	Word  string
 }

@@ -14,17 +14,34 @@ type Store struct {
 
 	layout  *state.Layout
 	shape   func(*term.Term) *term.Term
+	words   func(*term.Term) []string
 	widened func(*Query, *Slot)
 
-	slots     map[Key]*Slot
-	queries   map[queryKey]*Query
-	queryList []*Query
-	lists     state.Domain[string, []Item]
+	slots   map[Key]*Slot
+	queries map[queryKey]*Query
+	// byWord is indexed by Selector.Word. The empty word has every item.
+	byWord map[string]*posting
+	lists  state.Domain[string, []Item]
 }
 
-// New returns an empty store. shape may be nil. widened is told whenever a query comes to read a further slot.
-func New(layout *state.Layout, shape func(*term.Term) *term.Term, widened func(*Query, *Slot)) *Store {
-	st := &Store{layout: layout, shape: shape, widened: widened, slots: map[Key]*Slot{}, queries: map[queryKey]*Query{}}
+type posting struct {
+	items   []Item
+	queries []*Query
+}
+
+func (st *Store) posting(word string) *posting {
+	p := st.byWord[word]
+	if p == nil {
+		p = new(posting)
+		st.byWord[word] = p
+	}
+	return p
+}
+
+// New returns an empty store. shape and words may be nil. widened is told whenever a query comes to read a further slot.
+func New(layout *state.Layout, shape func(*term.Term) *term.Term, words func(*term.Term) []string, widened func(*Query, *Slot)) *Store {
+	st := &Store{layout: layout, shape: shape, words: words, widened: widened, byWord: map[string]*posting{},
+		slots: map[Key]*Slot{}, queries: map[queryKey]*Query{}}
 	st.lists.Intern("", nil)
 	return st
 }
@@ -65,7 +82,7 @@ func (w Write) Change() Change {
 	return Change{Key: w.Slot.Key, Old: w.Slot.Term(w.Old), New: w.Slot.Term(w.New)}
 }
 
-type queryKey struct{ kind, id string }
+type queryKey struct{ kind, id, word string }
 
 // A Query is a Selector reduced to plain reads: of every slot that has ever held a matching value.
 type Query struct {
@@ -106,24 +123,31 @@ func (st *Store) Value(s *Slot, t *term.Term) uint32 {
 			s.byShape[shape] = value
 		}
 	}
-	for _, q := range st.queryList {
-		st.offer(q, Item{s, value})
+	words := []string{""}
+	if st.words != nil {
+		words = append(words, st.words(t)...)
+	}
+	for _, word := range words {
+		p := st.posting(word)
+		p.items = append(p.items, Item{s, value})
+		for _, q := range p.queries {
+			st.offer(q, Item{s, value})
+		}
 	}
 	return value
 }
 
 // Query returns the query of a selector.
 func (st *Store) Query(sel Selector) *Query {
-	key := queryKey{sel.Kind, sel.ID}
+	key := queryKey{sel.Kind, sel.ID, sel.Word}
 	q := st.queries[key]
 	if q == nil {
 		q = &Query{selector: sel, matches: map[Item]bool{}}
-		for _, s := range st.Slots {
-			for value := 1; value < len(s.shapes); value++ {
-				st.offer(q, Item{s, uint32(value)})
-			}
+		p := st.posting(sel.Word)
+		for _, it := range p.items {
+			st.offer(q, it)
 		}
-		st.queries[key], st.queryList = q, append(st.queryList, q)
+		st.queries[key], p.queries = q, append(p.queries, q)
 	}
 	return q
 }
