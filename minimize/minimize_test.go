@@ -96,6 +96,19 @@ func TestWhatStays(t *testing.T) {
 			1 {x: X, y: 0}
 			1 -1-> 3 {x: 0}
 			3 -1-> 4 {x: X, y: 1}`, "1 -1-> 3; 3 -1-> 4"},
+		"a divisor that the next edge overwrites": {`
+			1 {x: X}
+			1 -1-> 3 {x: 1 / X}
+			3 -1-> 4 {x: 0}`, "1 -1-> 3; 3 -1-> 4"},
+		"a split that covers its source only where that is defined": {`
+			1 {x: X}
+			1 -1-> 3 {x: 1 / X}
+			3 splits 4 if X < 0
+			3 splits 5 if X > 0`, "1 -1-> 3; 3 splits 4 5"},
+		"but not an assumption that the next node implies": {`
+			1 {x: X}
+			1 -1-> 3 if X < 9
+			3 -1-> 4 only if X < 0`, "1 -2-> 4"},
 		"a split that renames": {`
 			1 {pc: 0, x: X}
 			1 -1-> 3 {pc: 1}
@@ -113,6 +126,20 @@ func TestWhatStays(t *testing.T) {
 			4 -1-> 3`, "3 -1-> 4; 4 -1-> 3"},
 	} {
 		assert.Empty(t, cmp.Diff(c.want, sketch.Shape(run(t, sketch.Proof(c.graph)).Proof.Graph)), name)
+	}
+}
+
+func TestNothingThatARuleSaysIsLost(t *testing.T) {
+	for name, why := range map[string]string{
+		"fresh-name-captured":         "introduces a variable ?V",
+		"sort-narrowing-lost":         "narrows their sorts",
+		"fused-edge-drops-assumption": "an edge assumes X <Int 0",
+	} {
+		p, err := proof.Load(testenv.Fault(name + ".json"))
+		require.NoError(t, err)
+		result := run(t, p)
+		assert.Equal(t, sketch.Shape(p.Graph), sketch.Shape(result.Proof.Graph), name)
+		assert.Contains(t, fmt.Sprint(result.Apart), why, name)
 	}
 }
 

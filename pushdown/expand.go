@@ -15,6 +15,7 @@ import (
 // and leaves p as it is.
 func Expand(ctx context.Context, p *proof.Proof, options verify.Options) (*transform.Result, error) {
 	return transform.Run(ctx, p, options, func(d *transform.Draft) error {
+		d.DisregardOpenLeaves() // it removes only nodes that a merge made
 		return editor{d}.expandAll(func(*kcfg.Merge) bool { return true })
 	})
 }
@@ -61,7 +62,7 @@ func (e editor) expandAt(source *kcfg.Node, qualifies func(*kcfg.Merge) bool) {
 		vars := source.Vars()
 		for _, branch := range successor.Branches {
 			a := e.branchArm(vars, branch)
-			if e.IsPinned(a.head) || !e.isPartialMerge(a) || !qualifies(e.Graph.Merge(a.head)) ||
+			if !e.isPartialMerge(source, a) || !qualifies(e.Graph.Merge(a.head)) ||
 				!try(a.head, func(x *expansion) ([]arm, error) { return x.branch(a) }) {
 				arms = append(arms, a)
 			}

@@ -16,8 +16,13 @@ type expansion struct {
 	created, obsolete []kcfg.NodeID
 }
 
-// isPartialMerge reports whether an arm is a branch on the disjunction of its edge's cases.
-func (e editor) isPartialMerge(a arm) bool {
+// isPartialMerge reports whether an arm is its source under the disjunction of its edge's cases, and no more.
+func (e editor) isPartialMerge(source *kcfg.Node, a arm) bool {
+	return e.Graph.Node(a.head).Config == source.Config && !e.IsPinned(a.head) && e.casesImply(a)
+}
+
+// casesImply reports whether an arm has a merged edge, whose cases each repeat the arm's condition.
+func (e editor) casesImply(a arm) bool {
 	if a.edge == nil || !a.edge.IsMerged() || a.edge.Conditions() == nil || len(a.csubst.Subst.Trim()) > 0 {
 		return false
 	}
@@ -31,7 +36,7 @@ func (e editor) isPartialMerge(a arm) bool {
 func (x *expansion) branch(a arm) ([]arm, error) {
 	arms, err := x.edge(x.Graph.Node(a.head), a.edge)
 	x.obsolete = append(x.obsolete, a.head)
-	if !x.isPartialMerge(a) {
+	if !x.casesImply(a) {
 		for i := range arms {
 			arms[i] = a.then(arms[i])
 		}
@@ -214,7 +219,7 @@ func (x *expansion) armsBelow(merged *kcfg.Node) ([]arm, error) {
 	vars := merged.Vars()
 	for _, branch := range split.Branches {
 		expanded := []arm{x.branchArm(vars, branch)}
-		if a := expanded[0]; x.isPartialMerge(a) && !x.IsPinned(a.head) {
+		if a := expanded[0]; x.isPartialMerge(merged, a) {
 			var err error
 			if expanded, err = x.branch(a); err != nil {
 				return nil, err

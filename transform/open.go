@@ -32,6 +32,13 @@ func resumptionOf(p *proof.Proof) (r resumption) {
 		}
 	}
 	r.history = ancestors(p.Graph, counting, func(kcfg.NodeID) bool { return true })
+	for _, id := range p.Graph.IDs() {
+		// A merge made these, or has already cut the path that pyk counts along.
+		if edge, ok := p.Graph.Successor(id).(*kcfg.Edge); ok && edge.IsMerged() {
+			delete(r.history, id)
+			delete(r.history, edge.Target)
+		}
+	}
 	r.lastSplits = ancestors(p.Graph, r.leaves, func(id kcfg.NodeID) bool {
 		_, isSplit := p.Graph.Successor(id).(*kcfg.Split)
 		return !isSplit

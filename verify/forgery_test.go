@@ -151,10 +151,23 @@ func TestDroppingAPathThatNoStateTakesIsNotRefuted(t *testing.T) {
 	assert.Equal(t, smt.Refuted, judge(t, sketch.Proof(live+"1 splits 4 if X < 5, X > 3"), sketch.Proof(live)).Verdict)
 }
 
-func TestACaptureIsRefutedOnlyIfItShows(t *testing.T) {
-	for end, want := range map[string]smt.Verdict{"{x: H + 1}": smt.Refuted, "{x: 1}": smt.Undecided} {
-		before := withCases("1 {x: H}\n1 -1-> 2 {x: 0}\n2 -1-> 3 {x: f(H)}\n3 -1-> 4 "+end, nil)
-		assert.Equal(t, want, judge(t, before, withCases("1 {x: H}\n1 -3-> 4 "+end, nil)).Verdict, end)
+func TestANameThatComesBackIsANewVariableUnlessNothingDependsOnIt(t *testing.T) {
+	const start = "1 {x: H}\n1 -1-> 2 {x: 0}\n2 -1-> 3 {x: H}"
+	for name, c := range map[string]struct {
+		before, after string
+		want          smt.Verdict
+	}{
+		"the end has it":      {"\n3 -1-> 4 {x: H + 1}", "1 -3-> 4 {x: H + 1}", smt.Refuted},
+		"it is overwritten":   {"\n3 -1-> 4 {x: 1}", "1 -3-> 4 {x: 1}", smt.Proved},
+		"even after the edge": {"\n3 -1-> 4 {x: 1}", "1 -2-> 3\n3 -1-> 4 {x: 1}", smt.Proved},
+		"a later end has it":  {"\n3 -1-> 4 {y: H}", "1 -2-> 3\n3 -1-> 4 {y: H}", smt.Refuted},
+		"it is constrained":   {" if H > 0\n3 -1-> 4 {x: 1} only if true", "1 -3-> 4 {x: 1}", smt.Undecided},
+		"a split tests it": {
+			"\n3 splits 4 {x: 1} only if H > 0\n3 splits 5 {x: 2} only if H <= 0",
+			"1 -2-> 3\n3 splits 4 {x: 1} only if H > 0\n3 splits 5 {x: 2} only if H <= 0", smt.Refuted,
+		},
+	} {
+		assert.Equal(t, c.want, judge(t, withCases(start+c.before, nil), withCases("1 {x: H}\n"+c.after, nil)).Verdict, name)
 	}
 }
 

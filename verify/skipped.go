@@ -27,6 +27,9 @@ func (s *simulation) checkSkipped(source *position) (all term.Vars) {
 		introduced := p.variables().Union(term.FreeVars(p.guard...)).Minus(p.parent.variables())
 		all = all.Union(introduced)
 		for _, v := range introduced.Common(given) {
+			if s.isUnused(p, v.Name()) {
+				continue
+			}
 			verdict := smt.Refuted
 			if !s.later.last().variables().Has(v.Name()) {
 				verdict = smt.Undecided // the edge's end does not show the capture
@@ -38,6 +41,27 @@ func (s *simulation) checkSkipped(source *position) (all term.Vars) {
 		}
 	}
 	return all
+}
+
+// isUnused reports whether nothing depends on a variable from a position on: every path
+// overwrites it before it ends, and no condition or constraint speaks of it. Taking it
+// for an older variable of its name then changes no outcome.
+func (t *trees) isUnused(p *position, name string) bool {
+	key := variableAt{p, name}
+	unused, known := t.unused[key]
+	if !known {
+		has := func(terms []*term.Term) bool { return term.FreeVars(terms...).Has(name) }
+		unused = !has(p.guard) && (!p.variables().Has(name) || p.isEnd && p.node.Vacuous || !p.isEnd && !has(t.holdsAt(p)) &&
+			!slices.Contains(t.resorted(), name) &&
+			!slices.ContainsFunc(p.children, func(child *position) bool { return !t.isUnused(child, name) }))
+		t.unused[key] = unused
+	}
+	return unused
+}
+
+type variableAt struct {
+	*position
+	name string
 }
 
 // checkLifted demands that a split still covers its source once it is lifted above
@@ -95,8 +119,8 @@ func (s *simulation) assumedAt(p *position) []*term.Term {
 	return p.assumed
 }
 
-func (s *simulation) holdsAt(p *position) []*term.Term {
-	return slices.Concat(p.state.Constraints, slices.DeleteFunc(s.Domain(p.state.Config), s.IsCeilOfUnknown))
+func (t *trees) holdsAt(p *position) []*term.Term {
+	return slices.Concat(p.state.Constraints, slices.DeleteFunc(t.Domain(p.state.Config), t.IsCeilOfUnknown))
 }
 
 // checkSorts demands that the rule keeps each sort to which the earlier path narrows a

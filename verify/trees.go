@@ -28,6 +28,7 @@ type trees struct {
 	index map[indexKey][]*position
 	// sameConditions is asked only after a failure, to tell a fault from another grouping.
 	sameConditions func() bool
+	unused         map[variableAt]bool
 }
 
 // indexKey finds earlier positions by their steps and, at most, one more trait.
@@ -70,7 +71,7 @@ func (c *comparison) compareTrees(before, after *tree) {
 	}
 	t := &trees{c, make(map[indexKey][]*position, 4*len(after.positions)), sync.OnceValue(func() bool {
 		return c.endUnderSameConditions(before, after)
-	})}
+	}), map[variableAt]bool{}}
 	wanted := map[indexKey]bool{}
 	for _, p := range after.positions {
 		wanted[runOf(p)] = true

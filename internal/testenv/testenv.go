@@ -22,6 +22,9 @@ func Root(parts ...string) string {
 // Case returns the path of a small hard case, such as "merge_basic".
 func Case(name string) string { return Root("testdata", "kcfg", "cases", name+".json") }
 
+// Fault returns the path of a small proof that is easy to get wrong, such as "refute-after".
+func Fault(name string) string { return Root("testdata", "kcfg", "faults", name) }
+
 // Cases returns the paths of the cases whose names match a pattern, such as "lift_*".
 func Cases(t testing.TB, pattern string) []string {
 	t.Helper()
