@@ -53,6 +53,12 @@ func TestWhatAnEdgePassesOverIsKept(t *testing.T) {
 	}
 }
 
+func TestAnEndMayKeepAnAssumptionThatItsCounterpartForgot(t *testing.T) {
+	const forgets = "1 {x: X}\n1 -1-> 2 {y: H} if H < X\n2 -1-> 3 {y: 0} only if true\n3 -1-> 4 "
+	assert.Equal(t, smt.Proved, judge(t, withCases(forgets+"{y: 1}", nil), withCases("1 {x: X}\n1 -3-> 4 {y: 1} if H < X", nil)).Verdict)
+	assert.Equal(t, smt.Refuted, judge(t, withCases(forgets+"{y: H}", nil), withCases("1 {x: X}\n1 -3-> 4 {y: H} if H < X", nil)).Verdict)
+}
+
 func TestASplitOnSortsIsACondition(t *testing.T) {
 	const ends = "\n3 -2-> 5 {pc: 2, x: 0}\n4 -2-> 6 {pc: 3, x: 0}"
 	before := withCases("1 {pc: 0, x: X.KItem}\n1 -1-> 2 {pc: 1}\n2 splits 3 {x: X.Int}\n2 splits 4 {x: X.Bool}"+strings.ReplaceAll(ends, "-2", "-1"), nil)

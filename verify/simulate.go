@@ -163,7 +163,7 @@ func (s *simulation) checkEdge() {
 			slices.Concat(start, equalities, source.counterpart.pathFrom(s.earlier[0]).guards()), s.earlier.guards()...)
 	}
 	introduced := s.checkSkipped(source)
-	s.checkAssumptions(start, exit)
+	assumed := s.checkAssumptions(start, exit)
 	s.checkSorts(source, exit)
 	for _, equality := range equalities {
 		// The source lacks the variable, so only the exit's constraints can give its value.
@@ -172,5 +172,5 @@ func (s *simulation) checkEdge() {
 		}
 	}
 	s.within(s.argument, exit.node.ID, exit.state, counterpart.state, counterpart.node.ID, nil)
-	s.implies(exit.node.ID, lostStates(counterpart.node.ID), slices.Concat(start, counterpart.state.Constraints), exit.state.Constraints...)
+	s.implies(exit.node.ID, lostStates(counterpart.node.ID), slices.Concat(start, assumed, counterpart.state.Constraints), exit.state.Constraints...)
 }

@@ -89,22 +89,29 @@ func (s *simulation) checkLifted(starts, to path) {
 	s.onCommit = append(s.onCommit, func() { split.liftChecked = true })
 }
 
-// checkAssumptions demands that the edge's rule still ensures what the earlier edges assumed.
-func (s *simulation) checkAssumptions(start []*term.Term, exit *position) {
+// checkAssumptions demands that the edge's rule still ensures what the earlier edges
+// assumed. It returns what of that holds at the end of the earlier path.
+func (s *simulation) checkAssumptions(start []*term.Term, exit *position) (holding []*term.Term) {
 	var assumed []*term.Term
-	for _, p := range s.earlier[1 : len(s.earlier)-1] {
+	for _, p := range s.earlier[1:] {
 		if len(p.substituted) > 0 && assumed != nil {
-			assumed = term.Each(assumed, p.substituted.Applier())
+			apply := p.substituted.Applier()
+			assumed, holding = term.Each(assumed, apply), term.Each(holding, apply)
 		}
-		assumed = append(assumed, s.assumedAt(p)...)
-	}
-	if last := s.earlier.last(); len(last.substituted) > 0 {
-		assumed = term.Each(assumed, last.substituted.Applier())
+		if holding != nil {
+			// A name that comes back is another variable.
+			introduced := p.variables().Minus(p.parent.variables())
+			holding = slices.DeleteFunc(holding, func(c *term.Term) bool { return len(introduced) > 0 && len(term.FreeVars(c).Common(introduced)) > 0 })
+		}
+		if p != s.earlier.last() {
+			assumed, holding = append(assumed, s.assumedAt(p)...), append(holding, s.assumedAt(p)...)
+		}
 	}
 	if assumed != nil {
 		known := slices.Concat(start, s.Domain(exit.parent.state.Config), s.Premises(exit.state))
 		s.implies(exit.node.ID, "it drops an assumption of an earlier edge", known, assumed...)
 	}
+	return holding
 }
 
 // assumedAt returns what the edge to a position assumes: the constraints that it adds,
