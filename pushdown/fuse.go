@@ -53,8 +53,16 @@ func (p *pusher) fuse(top *kcfg.Node) bool {
 func (p *pusher) liftsOver(source, middle, last *kcfg.Node) bool {
 	edge := p.Graph.Successor(last.ID).(*kcfg.Edge)
 	merged, conditions := p.Graph.Node(edge.Target), edge.Conditions()
+	// expand makes the branches below the merged node the ends of the edge.
+	ends, assumed := []kcfg.NodeID{merged.ID}, p.rules.Assumed(source.CTerm, middle.CTerm)
+	if split, ok := p.Graph.Successor(merged.ID).(*kcfg.Split); ok {
+		ends = append(ends, split.Targets()...)
+	}
+	forgets := func(end kcfg.NodeID) bool {
+		return p.rules.Forgets(source.CTerm, middle.CTerm, p.Graph.Node(end).CTerm, assumed) != ""
+	}
 	return p.rules.WhyNot(source.CTerm, middle.CTerm, conditions) == "" &&
-		p.rules.Forgets(source.CTerm, middle.CTerm, merged.CTerm, p.rules.Assumed(source.CTerm, middle.CTerm)) == "" &&
+		!slices.ContainsFunc(ends, forgets) &&
 		lifting.Captures(source.CTerm, middle.CTerm, merged.CTerm) == "" &&
 		p.Prover.Exhaustive(source.Constraints, conditions).Verdict == smt.Proved &&
 		p.staysDefined(source, last)

@@ -31,6 +31,8 @@ func (p *Prover) literalsOf(pred *term.Term) []*term.Term {
 		return []*term.Term{term.Bottom}
 	case pred.Is("#And", 2):
 		return p.Literals(args...)
+	case pred.Is("#Or", 2):
+		return []*term.Term{term.Or(term.And(p.Literals(args[0])...), term.And(p.Literals(args[1])...))}
 	case pred.Is("#Not", 1):
 		return negated(p.Literals(args[0]))
 	case !pred.Is("#Equals", 2):

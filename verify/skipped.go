@@ -24,7 +24,7 @@ func (s *simulation) checkSkipped(source *position) (all term.Vars) {
 		if tested := term.FreeVars(p.guard...).Common(all); len(tested) > 0 {
 			s.fail(smt.Refuted, source.node.ID, "the earlier proof decides on %s at node %d, below the edge that introduces it", tested[0].Name(), p.parent.node.ID)
 		}
-		introduced := p.variables().Union(term.FreeVars(p.guard...)).Minus(p.parent.variables())
+		introduced := s.introducedAt(p)
 		all = all.Union(introduced)
 		for _, v := range introduced.Common(given) {
 			if s.isUnused(p, v.Name()) {
@@ -41,6 +41,15 @@ func (s *simulation) checkSkipped(source *position) (all term.Vars) {
 		}
 	}
 	return all
+}
+
+// introducedAt returns the variables that the arrow to an earlier position brings in.
+func (s *simulation) introducedAt(p *position) term.Vars {
+	introduced := p.variables().Union(term.FreeVars(p.guard...)).Minus(p.parent.variables())
+	if p.parent.merge != nil { // one case need not show all the variables of its node
+		return introduced.Minus(s.before.varsOf(p.parent.node).Common(s.before.varsOf(p.parent.merge.source)))
+	}
+	return introduced
 }
 
 // isUnused reports whether nothing depends on a variable from a position on: every path
@@ -100,7 +109,7 @@ func (s *simulation) checkAssumptions(start []*term.Term, exit *position) (holdi
 		}
 		if holding != nil {
 			// A name that comes back is another variable.
-			introduced := p.variables().Minus(p.parent.variables())
+			introduced := s.introducedAt(p)
 			holding = slices.DeleteFunc(holding, func(c *term.Term) bool { return len(introduced) > 0 && len(term.FreeVars(c).Common(introduced)) > 0 })
 		}
 		if p != s.earlier.last() {
