@@ -57,8 +57,7 @@ func (r *region) follow(current run, at kcfg.NodeID) {
 		if !ok || edge.IsMerged() || current.depth+edge.Cases[0].Depth > kcfg.MaxDepth {
 			break
 		}
-		next := r.Graph.Node(edge.Target).CTerm
-		if reason := cmp.Or(lifting.Captures(current.start, node.CTerm, next), r.rules.Forgets(current.start, node.CTerm, next, current.assumed)); reason != "" {
+		if reason := r.whyEdgeStays(current, node, edge); reason != "" {
 			r.Explain(at, reason)
 			break
 		}
@@ -69,6 +68,11 @@ func (r *region) follow(current run, at kcfg.NodeID) {
 		csubst: then(current.csubst, term.CSubst{}), state: current.start,
 		edge: kcfg.NewEdge(at, current.depth, slices.Clone(current.rules)...),
 	})
+}
+
+func (r *region) whyEdgeStays(current run, node *kcfg.Node, edge *kcfg.Edge) string {
+	next := r.Graph.Node(edge.Target).CTerm
+	return cmp.Or(lifting.Captures(current.start, node.CTerm, next), r.rules.Forgets(current.start, node.CTerm, next, current.assumed))
 }
 
 func (r *region) lifts(current run, node *kcfg.Node, split *kcfg.Split) bool {
@@ -90,10 +94,17 @@ func (r *region) whySplitStays(current run, node *kcfg.Node, split *kcfg.Split) 
 	if r.IsLastSplit(node.ID) && (substitutes(current.csubst) || !r.Prover.Proves(r.Prover.Premises(current.start), current.assumed...)) {
 		return "the split stays, so that pyk can still refute the leaves below it"
 	}
-	for i := 0; i < len(split.Branches) && current.assumed != nil; i++ {
-		branch := split.Branches[i]
-		lifted := current.narrowed(branch.CSubst)
-		if reason := r.rules.Forgets(lifted.start, branch.CSubst.Apply(node.CTerm), r.Graph.Node(branch.Target).CTerm, lifted.assumed); reason != "" {
+	for _, branch := range split.Branches {
+		if current.assumed == nil && !r.IsNew(branch.Target) {
+			continue
+		}
+		lifted, head := current.narrowed(branch.CSubst), r.Graph.Node(branch.Target)
+		reason := r.rules.Forgets(lifted.start, branch.CSubst.Apply(node.CTerm), head.CTerm, lifted.assumed)
+		// No edge may end at a branch that an expansion made: the input has no such node.
+		if edge, ok := r.Graph.Successor(head.ID).(*kcfg.Edge); ok && r.IsNew(head.ID) {
+			reason = cmp.Or(reason, r.whyEdgeStays(lifted, head, edge))
+		}
+		if reason != "" {
 			return reason
 		}
 	}

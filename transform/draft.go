@@ -70,6 +70,9 @@ func (d *Draft) isRoot(id kcfg.NodeID) bool { return d.pinned[id] || d.open.hist
 // Pin makes a node stay, once a rewrite has made a join of it.
 func (d *Draft) Pin(id kcfg.NodeID) { d.pinned[id] = true }
 
+// IsNew reports whether a rewrite has added the node.
+func (d *Draft) IsNew(id kcfg.NodeID) bool { return d.original.Node(id) == nil }
+
 // IsHeld reports whether a step that involved the node could not be proved.
 func (d *Draft) IsHeld(id kcfg.NodeID) bool { return d.held[id] != "" }
 
