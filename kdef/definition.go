@@ -27,7 +27,7 @@ type Production struct {
 	Params []term.Sort
 	Items  []Item
 	Args   []term.Sort
-	// Attrs holds the attributes whose values are text.
+	// Attrs holds the attributes whose values are text, but for those on where it came from.
 	Attrs map[string]string
 	facts Label
 }

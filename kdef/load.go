@@ -1,6 +1,7 @@
 package kdef
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -82,82 +83,136 @@ type loader struct {
 	modules map[string]*module
 }
 
-// fields reads an object, and skips the keys that have no reader.
-func (l *loader) fields(readers map[string]func()) {
+// keys ranges over an object's keys whose values are not null. It skips a value that the body does not read.
+func (l *loader) keys(yield func(key []byte) bool) {
 	for key := range l.c.Fields {
-		if read := readers[string(key)]; read == nil {
-			l.c.Raw()
-		} else if !l.c.Null() {
-			read()
+		if l.c.Null() {
+			continue
 		}
-	}
-}
-
-func (l *loader) each(read func()) func() {
-	return func() {
-		for range l.c.Items {
-			read()
+		before := len(l.c.Rest())
+		if !yield(key) {
+			return
+		}
+		if len(l.c.Rest()) == before {
+			l.c.Raw()
 		}
 	}
 }
 
 func (l *loader) name() (name string) {
-	l.fields(map[string]func(){"name": func() { name = l.terms.Name(l.c) }})
+	for key := range l.keys {
+		if string(key) == "name" {
+			name = l.terms.Name(l.c)
+		}
+	}
 	return name
 }
 
 func (l *loader) definition() {
-	l.fields(map[string]func(){"term": func() {
-		l.fields(map[string]func(){"mainModule": func() { l.main = l.c.Text() }, "modules": l.each(l.module)})
-	}})
+	for key := range l.keys {
+		if string(key) == "term" {
+			l.definitionFields()
+		}
+	}
+}
+
+func (l *loader) definitionFields() {
+	for key := range l.keys {
+		switch string(key) {
+		case "mainModule":
+			l.main = l.c.Text()
+		case "modules":
+			for range l.c.Items {
+				l.module()
+			}
+		}
+	}
 }
 
 func (l *loader) module() {
 	m := &module{}
-	l.fields(map[string]func(){
-		"name":           func() { l.modules[l.c.Text()] = m },
-		"imports":        l.each(func() { m.imports = append(m.imports, l.name()) }),
-		"localSentences": l.each(func() { m.sentences = append(m.sentences, l.sentence()) }),
-	})
+	for key := range l.keys {
+		switch string(key) {
+		case "name":
+			l.modules[l.c.Text()] = m
+		case "imports":
+			for range l.c.Items {
+				m.imports = append(m.imports, l.name())
+			}
+		case "localSentences":
+			for range l.c.Items {
+				if s := l.sentence(); s.node != "KRule" || s.Has(ruleKinds...) {
+					m.sentences = append(m.sentences, s)
+				}
+			}
+		}
+	}
 }
 
 func (l *loader) sentence() *sentence {
 	s := &sentence{}
-	l.fields(map[string]func(){
-		"node":            func() { s.node = l.terms.Name(l.c) },
-		"klabel":          func() { s.Label = l.name() },
-		"sort":            func() { s.Sort = l.terms.Sort(l.c) },
-		"params":          l.each(func() { s.Params = append(s.Params, l.terms.Sort(l.c)) }),
-		"productionItems": l.each(func() { l.item(&s.Production) }),
-		"body":            func() { s.body = l.c.Raw() },
-		"requires":        func() { s.requires = l.c.Raw() },
-		"att":             func() { l.fields(map[string]func(){"att": func() { s.Attrs = l.attrs() }}) },
-	})
+	for key := range l.keys {
+		switch string(key) {
+		case "node":
+			s.node = l.terms.Name(l.c)
+		case "klabel":
+			s.Label = l.name()
+		case "sort":
+			s.Sort = l.terms.Sort(l.c)
+		case "params":
+			for range l.c.Items {
+				s.Params = append(s.Params, l.terms.Sort(l.c))
+			}
+		case "productionItems":
+			for range l.c.Items {
+				l.item(&s.Production)
+			}
+		case "body":
+			s.body = l.c.Raw()
+		case "requires":
+			s.requires = l.c.Raw()
+		case "att":
+			l.attrs(s)
+		}
+	}
 	return s
 }
 
 func (l *loader) item(p *Production) {
 	var item Item
-	l.fields(map[string]func(){
-		"value": func() { item.Terminal = l.terms.Name(l.c) },
-		"sort":  func() { item.Sort = l.terms.Sort(l.c) },
-	})
+	for key := range l.keys {
+		switch string(key) {
+		case "value":
+			item.Terminal = l.terms.Name(l.c)
+		case "sort":
+			item.Sort = l.terms.Sort(l.c)
+		}
+	}
 	p.Items = append(p.Items, item)
 	if item.Sort != "" {
 		p.Args = append(p.Args, item.Sort)
 	}
 }
 
-func (l *loader) attrs() map[string]string {
-	attrs := map[string]string{}
-	for key := range l.c.Fields {
-		if l.c.Peek() == '"' {
-			attrs[string(key)] = l.terms.Name(l.c)
-		} else {
-			l.c.Raw()
+// ruleKinds are the attributes of the rules that matter here.
+var ruleKinds = []string{"smt-lemma", "anywhere", "macro", "macro-rec", "alias", "alias-rec"}
+
+// attrs leaves out where a sentence came from, and its id, which are most of the attributes.
+func (l *loader) attrs(s *sentence) {
+	for outer := range l.keys {
+		if string(outer) != "att" {
+			continue
+		}
+		for key := range l.keys {
+			if l.c.Peek() != '"' || bytes.HasPrefix(key, []byte("org.kframework.")) || string(key) == "UNIQUE_ID" {
+				continue
+			}
+			if s.Attrs == nil {
+				s.Attrs = map[string]string{}
+			}
+			s.Attrs[string(key)] = l.terms.Name(l.c)
 		}
 	}
-	return attrs
 }
 
 var collectionHooks = map[string]term.CollectionKind{
@@ -176,7 +231,7 @@ func (d *Definition) add(s *sentence) error {
 		}
 	case s.node == "KProduction" && len(s.Items) == 1 && len(s.Args) == 1 && !s.Has("token"):
 		d.supersorts[s.Args[0]] = append(d.supersorts[s.Args[0]], s.Sort)
-	case s.node == "KRule" && s.Has("smt-lemma", "anywhere", "macro", "macro-rec", "alias", "alias-rec"):
+	case s.node == "KRule":
 		return d.addRule(s)
 	}
 	return nil
