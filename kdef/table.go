@@ -54,6 +54,9 @@ func (d *Definition) For(config *term.Term) *Definition {
 		return d
 	}
 	other := d.clone()
+	if has("<generatedCounter>") && d.Production("<kevm>") != nil {
+		other = &Definition{assumed: d.assumed} // Kontrol's, found in the working directory
+	}
 	other.otherCells, other.otherLanguage = true, has("<generatedCounter>")
 	return other
 }

@@ -38,6 +38,13 @@ func TestAnotherLanguageHasOnlyTheLabelsOfK(t *testing.T) {
 	assert.Empty(t, other.ArgSort("<output>", 0))
 	assert.True(t, other.IsTotal("Map:update"))
 	assert.False(t, other.IsLoaded())
+
+	kevm, err := kdef.Parse([]byte(`{"term": {"mainModule": "M", "modules": [{"name": "M", "localSentences": [
+		{"node": "KProduction", "klabel": {"name": "<kevm>"}, "sort": {"name": "KevmCell"}},
+		{"node": "KProduction", "klabel": {"name": "f"}, "sort": {"name": "Int"}}]}]}}`))
+	require.NoError(t, err)
+	assert.True(t, kevm.IsTotal("f"))
+	assert.False(t, kevm.For(sketch.Term("generatedTop{generatedCounter: 0}")).IsTotal("f"))
 	assert.True(t, none.For(sketch.Term("generatedTop{kevm{evm{output: 0}}, generatedCounter: 0}")).IsTotal("abs"))
 }
 

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -67,13 +68,9 @@ func (c *checker) demandEmpty(node kcfg.NodeID, fault string, mayTrust bool, sta
 }
 
 // checkSorts demands that variables can take their values, or else what has their name in a state.
-func (c *checker) checkSorts(a *argument, node kcfg.NodeID, fault string, vars term.Vars, values term.Subst, state term.CTerm) {
-	stateVars := state.Vars()
+func (c *checker) checkSorts(a *argument, node kcfg.NodeID, fault string, vars term.Vars, values term.Subst, state term.CTerm, stateVars term.Vars) {
 	for _, v := range vars {
-		value := values[v.Name()]
-		if value == nil {
-			value = stateVars.Get(v.Name())
-		}
+		value := cmp.Or(values[v.Name()], stateVars.Get(v.Name()))
 		if value == nil || value == v || !c.Definition().Excludes(v.Sort(), value) ||
 			value.Kind() == term.KVariable && slices.Contains(state.Occurrences(value.Name()), term.Var(value.Name(), v.Sort())) {
 			continue

@@ -24,7 +24,7 @@ type fit struct {
 	*smt.Prover
 	sourceVars term.Vars
 	values     term.Subst
-	// isGuess is set if other values for the variables that K left out might fit better.
+	// isGuess is set if values that the proof does not record might fit better.
 	isGuess bool
 }
 
@@ -40,15 +40,20 @@ func (c *checker) checkFit(node *kcfg.Node, cover *kcfg.Cover) {
 	// A loop's head stands for any values of its variables. The proof's target speaks of those that the proof began with.
 	var fixed term.Vars
 	if cover.Target == c.Target {
-		fixed = c.initVars()
+		fixed = c.initVars().Common(target.Vars())
 	}
-	f := &fit{Prover: c.Prover, sourceVars: node.Vars()}
+	f, premises := &fit{Prover: c.Prover, sourceVars: node.Vars().Union(fixed)}, c.Premises(node.CTerm)
+	if len(f.sourceVars) > len(node.Vars()) {
+		var isWhole bool
+		premises, isWhole = c.withWayTo(node.ID, premises)
+		f.isGuess = !isWhole
+	}
 	claims := f.read(cover.CSubst.Subst, target.Vars(), fixed)
-	instance, premises := f.complete(node.CTerm, target.CTerm, cover.CSubst.Constraints), c.Premises(node.CTerm)
+	instance := f.complete(node.CTerm, target.CTerm, cover.CSubst.Constraints)
 	own := f.own()
 
 	shape := c.argue(node.ID)
-	c.checkSorts(shape, node.ID, "it "+fault, target.Vars(), f.values, node.CTerm)
+	c.checkSorts(shape, node.ID, "it "+fault, target.Vars(), f.values, node.CTerm, f.sourceVars)
 	if !instance.Config.IsTop() {
 		shape.sameTerms(node.ID, fault, premises, "the configuration", node.Config, instance.Config)
 	}
@@ -62,6 +67,35 @@ func (c *checker) checkFit(node *kcfg.Node, cover *kcfg.Cover) {
 	domain := c.DefinedIn(node.CTerm).Unsettled(term.Each(target.Vars(), f.values.Applier())...)
 	goals := slices.Concat(instance.Constraints, term.Each(cover.CSubst.Constraints, own.Applier()), domain)
 	f.record(c.argueOrTrust(node.ID, "a constraint "+fault, "constraints of covers that need K's own rules", premises, f.closed(goals)))
+}
+
+// withWayTo adds what the nodes and branches above a node assume, which tells of the variables
+// that it has lost. It stops where a name changes its meaning or two ways join, or else at init.
+func (c *checker) withWayTo(id kcfg.NodeID, premises []*term.Term) (all []*term.Term, reachedInit bool) {
+	all = slices.Clone(premises)
+	seen := c.Graph.Node(id).Vars()
+	for range c.ids {
+		if id == c.Init || len(c.sources[id]) != 1 {
+			break
+		}
+		above := c.Graph.Node(c.sources[id][0])
+		vars := above.Vars()
+		if len(outside(vars, c.Graph.Node(id).Vars()).Common(seen)) > 0 {
+			break
+		}
+		switch successor := c.Graph.Successor(above.ID).(type) {
+		case *kcfg.Cover:
+			return all, false
+		case *kcfg.Split:
+			branch := successor.Branches[slices.Index(successor.Targets(), id)].CSubst
+			if !branch.IsCondition() {
+				return all, false
+			}
+			all = append(all, branch.Condition(vars)...)
+		}
+		id, seen, all = above.ID, seen.Union(vars), append(all, c.Premises(above.CTerm)...)
+	}
+	return term.Conjuncts(all...), id == c.Init
 }
 
 // Instance returns a target with values for the variables that a state lacks, as far as
@@ -89,7 +123,7 @@ func (f *fit) own() term.Subst {
 func (f *fit) record(a *argument) {
 	if !a.holds() && f.isGuess {
 		a.failure.Verdict = smt.Undecided
-		a.failure.Message += ", unless other values of the variables that the cover leaves out make it fit"
+		a.failure.Message += ", unless values that the proof does not record make it fit"
 	}
 	a.record()
 }

@@ -75,6 +75,8 @@ func TestCheckOnCovers(t *testing.T) {
 		{"{x: X}", "{x: R} if R == 0", "X = 0", "refuted"},
 		// The target's X is the one that the proof began with.
 		{"{x: X + 1}", "{x: X}", "X = X + 1", "refuted"},
+		{"{x: 0}", "{x: X}", "X = 0", "refuted"},
+		{"{x: 0}", "{x: R} if R == X", "", "refuted"},
 
 		// What K leaves out.
 		{"{x: seq(halt, X, K.K)}", "{x: seq(halt, REST.K)}", "", "proved"},
@@ -108,6 +110,17 @@ func TestCheckOnCovers(t *testing.T) {
 	}
 }
 
+func TestCheckRemembersAVariableThatABranchReplaced(t *testing.T) {
+	got, result := checkFunc(t)(sketch.Proof(`
+		1 {k: run, x: X}
+		2 {k: halt, x: X}
+		1 splits 3 with X = 0
+		1 splits 4 if X != 0
+		3 -1-> 5 {k: halt}
+		5 covered by 2`))
+	assert.Equal(t, "proved", got, result)
+}
+
 func TestCheckOnSplits(t *testing.T) {
 	check := checkFunc(t)
 	for branches, want := range map[string]string{
@@ -124,6 +137,7 @@ func TestCheckOnSplits(t *testing.T) {
 		"with X = Y + 1 if Y >= 0 | with X = Y if Y <= 5":               "refuted",
 		"with V = nil | with V = cons(H, T.List)":                       "trusted",
 		"{x: X + 5} with X = X + 1 if X > 0 | if X <= 1":                "refuted",
+		"if V > 0 | if V <= 0":                                          "refuted",
 		"{v: V} if X > 0 | if X <= 0":                                   "refuted",
 		"{x: halt} if X > 0 | if X <= 0":                                "refuted",
 		"{x: Bottom} if X > 0 | if X <= 0":                              "refuted",

@@ -18,6 +18,9 @@ func (c *checker) checkSplit(source *kcfg.Node, split *kcfg.Split) {
 	for i, branch := range split.Branches {
 		conditions[i] = selectedBy(source.CTerm, vars, branch.CSubst, i)
 		closed[i] = exists(outside(term.FreeVars(conditions[i]), vars), conditions[i])
+		sorts := c.argue(source.ID)
+		c.checkSorts(sorts, source.ID, "a condition of its split is ill-sorted", term.FreeVars(conditions[i]), nil, source.CTerm, vars)
+		sorts.record()
 		c.checkBranch(source, vars, branch)
 	}
 	introduces := !slices.Equal(conditions, closed)
@@ -119,6 +122,6 @@ func (c *checker) checkBranch(source *kcfg.Node, vars term.Vars, branch kcfg.Bra
 	a, premises := c.argue(source.ID), c.Premises(narrowed)
 	a.implies(target.ID, fault, premises, target.Constraints...)
 	a.sameTerms(target.ID, "is not that of its split's source", premises, "the configuration", target.Config, narrowed.Config)
-	c.checkSorts(a, target.ID, fault, term.FreeVars(target.Config), nil, narrowed)
+	c.checkSorts(a, target.ID, fault, term.FreeVars(target.Config), nil, narrowed, narrowed.Vars())
 	a.record()
 }
