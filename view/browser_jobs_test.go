@@ -283,6 +283,7 @@ func TestBrowserIsReadableWhenNarrowAndDark(t *testing.T) {
 		b.do(chromedp.EmulateViewport(900, 700), chromedp.Navigate(b.url+"?"+scheme))
 		assert.Greater(t, eval[float64](b, leastContrast), 4.5, scheme)
 		assert.Equal(t, []string{"true", "true"}, b.all(".toolbar", "scrollWidth <= e.clientWidth && e.querySelector('.facts').scrollWidth <= e.querySelector('.facts').clientWidth"))
+		assert.Greater(t, eval[float64](b, `Math.min(...[...document.querySelectorAll('.card b')].map(id => id.getBoundingClientRect().height))`), 9.0)
 		assert.Equal(t, 900, eval[int](b, `document.documentElement.scrollWidth`))
 		b.keep(scheme)
 	}

@@ -5,10 +5,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/kcfgtool/kcfgtool/explain"
+	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/verify"
@@ -102,6 +106,9 @@ func (v *viewer) draw(html *bytes.Buffer, path, index string) (*verify.Result, e
 	}
 	options := v.drawing
 	options.Definition, options.Index = verifying.Definition, index
+	if options.Notes, err = v.whyItFails(shown, verifying); err != nil {
+		return nil, err
+	}
 	if before == nil {
 		return nil, view.Page(html, shown, options)
 	}
@@ -117,6 +124,40 @@ func (v *viewer) draw(html *bytes.Buffer, path, index string) (*verify.Result, e
 		verdict.Report = append(verdict.Report, "lemmas assumed: "+strings.Join(result.Lemmas, ", "))
 	}
 	return result, view.ComparisonPage(html, before, shown, verdict, options)
+}
+
+// whyItFails returns what explain says of the first failing leaves.
+func (v *viewer) whyItFails(p *proof.Proof, verifying verify.Options) (map[kcfg.NodeID][]string, error) {
+	const mostExplained = 50
+	notes, standings := map[kcfg.NodeID][]string{}, p.Standings()
+	for _, sub := range p.Subproofs {
+		if status := v.Status(sub); status != proof.Passed && !p.Admitted {
+			notes[p.Init] = append(notes[p.Init], fmt.Sprintf("it rests on %s, which is %s", sub.ID, status))
+		}
+	}
+	options := explain.Options{Solver: verifying.Solver, Definition: verifying.Definition, Full: v.drawing.Full}
+	for _, id := range slices.Sorted(maps.Keys(standings)) {
+		switch {
+		case standings[id] != proof.LeafFailing || p.Target == 0:
+		case len(options.Nodes) < mostExplained:
+			options.Nodes, notes[id] = append(options.Nodes, fmt.Sprint(id)), []string{"Z3 is needed to say why, and was not found"}
+		default:
+			notes[id] = []string{fmt.Sprintf("run: kcfgtool explain --node %d", id)}
+		}
+	}
+	if options.Nodes == nil {
+		return notes, nil
+	}
+	explained, err := explain.Of(v.cmd.Context(), p.Without(func(*proof.Proof) bool { return true }).Outline(), options)
+	if errors.Is(err, smt.ErrNotFound) { // the proof can still be seen
+		return notes, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for _, leaf := range explained.Leaves {
+		notes[leaf.Node] = leaf.Lines()
+	}
+	return notes, nil
 }
 
 type pageReport struct {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"encoding/json"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -67,4 +69,21 @@ func TestAFolderGetsAnIndex(t *testing.T) {
 	}
 	assert.Equal(t, exitOK, kcfgtool(t, "view", folder, folder, "--match", "T.a", "-o", "pairs").code)
 	assert.Contains(t, testenv.Read(t, "pairs/index.html"), ">proved<")
+}
+
+func TestThePageOfAFailedProofHasWhatExplainSays(t *testing.T) {
+	folder, page := folderOf(t, unfinished(t, "a")), filepath.Join(t.TempDir(), "page.html")
+	notes := func(flags ...string) (lines []string) {
+		require.Equal(t, exitOK, kcfgtool(t, append([]string{"view", folder, "-o", page, "--force"}, flags...)...).code)
+		found := regexp.MustCompile(`"notes":(\[".*?"\])`).FindAllStringSubmatch(testenv.Read(t, page), -1)
+		require.Len(t, found, 1)
+		require.NoError(t, json.Unmarshal([]byte(found[0][1]), &lines))
+		return lines
+	}
+	said, shown := kcfgtool(t, "explain", folder, "--node", "5").stdout, notes()
+	assert.Contains(t, strings.Join(shown, "\n"), "X <Int 0")
+	for _, line := range shown {
+		assert.Contains(t, said, line)
+	}
+	assert.Equal(t, []string{"Z3 is needed to say why, and was not found"}, notes("--z3", filepath.Join(t.TempDir(), "none")))
 }

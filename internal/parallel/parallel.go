@@ -3,7 +3,9 @@ package parallel
 
 import (
 	"context"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 )
 
@@ -20,7 +22,7 @@ func Each[I, R any](ctx context.Context, items []I, work func(I) R, report func(
 			go func(i int) {
 				defer func() {
 					if value := recover(); value != nil {
-						faulted.Do(func() { fault = value })
+						faulted.Do(func() { fault = fmt.Sprintf("%v\n\n%s", value, debug.Stack()) })
 					}
 					finished <- i
 				}()

@@ -85,7 +85,7 @@ function showNode(node) {
     el('h2', {}, node.graph.role && node.graph.role + ': ', 'Node ' + node.id, node.marks.map(mark => el('span', {className: TONES.includes(mark) ? 'pill ' + mark : 'pill'}, mark))),
     matchesView(node),
     resultViews(node),
-    node.notes && el('section', {className: 'why'}, el('h3', {}, node.marks.includes('failing') ? 'Why it fails' : 'Why it is open'),
+    node.notes && el('section', {className: 'why'}, el('h3', {}, node.marks.includes('failing') ? 'Why it fails' : 'Why it has not passed'),
       node.notes.map(line => el('div', {}, code(line)))),
     node.twins.length > 0 && el('section', {className: 'twins'}, el('h3', {}, node.graph === graphs[0] ? 'In After, it is part of' : 'In Before, it stands for'), nodeLinks(node.twins)),
     fromParent && arrowView(fromParent, true),

@@ -1,7 +1,7 @@
 // Draws one proof. Arrows go on a canvas, and only the nodes in sight become
 // elements, so the size of the graph matters little.
 
-const ZOOM = {overview: 0.04, ids: 0.16, cards: 0.3, readable: 0.7, most: 2};
+const ZOOM = {overview: 0.04, ids: 0.16, cards: 0.3, lines: 0.55, readable: 0.7, most: 2};
 const MARGIN = 18;
 const COVERS_DRAWN = 6; // more covers into one node are only hinted at
 const ARROWS_CURVED = 600; // more arrows in sight are drawn as plain lines
@@ -264,6 +264,7 @@ class Graph {
       card.classList.toggle('selected', node === selected);
       card.classList.toggle('matches', Boolean(node.matches));
       card.classList.toggle('lit', lit.has(node));
+      card.classList.toggle('far', zoom < ZOOM.lines);
       kept.set(node, card);
     }
     for (const [node, card] of this.cards) if (!kept.has(node)) card.remove();
