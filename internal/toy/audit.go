@@ -13,7 +13,7 @@ import (
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
-// ErrUndefined reports a division by zero in a new constraint, at a state that arrives there.
+// ErrUndefined reports an undefined part of a new constraint, at a state that arrives there.
 var ErrUndefined = errors.New("a constraint has an undefined part")
 
 // Audit runs a proof's graph on that many inputs, and says how it first differs from
@@ -51,6 +51,25 @@ func (p *Program) Audit(candidate *proof.Proof, inputs int) error {
 	return nil
 }
 
+// AuditArrows is Audit for what takes no step. It tries each split and cover on that many
+// states of its source, and needs no interpreter.
+func (p *Program) AuditArrows(candidate *proof.Proof, states int) error {
+	a, random := &auditor{Program: p, Proof: candidate, onlyStates: true}, rand.New(rand.NewPCG(1, 1))
+	for _, id := range a.Graph.IDs() {
+		switch a.Graph.Successor(id).(type) {
+		case *kcfg.Split, *kcfg.Cover:
+			for range states {
+				if at, ok := sample(a.Graph.Node(id).CTerm, random); ok {
+					if _, err := a.moves(id, at); err != nil && !errors.Is(err, ErrUndefined) {
+						return err
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
 func hasFreshVariable(node *kcfg.Node) bool {
 	return slices.ContainsFunc(node.Vars(), IsMerged)
 }
@@ -64,6 +83,8 @@ type auditor struct {
 	mergedEdgeTo map[kcfg.NodeID]*kcfg.Edge
 	// original holds the constraints that the prover wrote.
 	original term.Set
+	// onlyStates lets a cover give a variable no value, if the target holds the state all the same.
+	onlyStates bool
 }
 
 func (a *auditor) compareRuns(input instance) error {

@@ -1,12 +1,11 @@
 package toy
 
 import (
+	"maps"
+
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/term"
 )
-
-// finalState is the target of every proof.
-var finalState = generalState(nil, "_FINAL")
 
 // invariant is the node that stands for all states at the head of a loop.
 type invariant struct {
@@ -33,7 +32,8 @@ func (x *prover) coverByTarget(id kcfg.NodeID, s state) {
 			renaming[v.Name()] = term.Var(v.Name()+"_RENAMED", v.Sort())
 		}
 	}
-	csubst := term.CSubst{Subst: matching(finalState, s.mapTerms(renaming.Applier()))}
+	csubst := term.CSubst{Subst: matching(x.final, s.mapTerms(renaming.Applier()))}
+	maps.DeleteFunc(csubst.Subst, func(name string, _ *term.Term) bool { return name[0] == '?' })
 	for name, value := range renaming {
 		csubst.Subst[name] = value
 	}
@@ -49,7 +49,7 @@ func (x *prover) coverByInvariant(id kcfg.NodeID, s state) {
 	head, ok := x.invariants[place]
 	if !ok {
 		// With the names of init, the cover's values mention its own keys.
-		head.state = generalState(s.todo, pick(x.Rand, "", "_LOOP"))
+		head.state = generalState(s.todo, "", pick(x.Rand, "", "_LOOP"))
 		head.variables[rounds] = term.Int(0)
 		head.state = head.and(term.Holds(term.Apply("_<Int_", head.variables[counter], term.Int(counterLimit))), fromAssumption)
 		head.id = x.graph.Add(head.cterm())

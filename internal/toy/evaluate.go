@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/kcfgtool/kcfgtool/term"
 )
@@ -85,12 +86,22 @@ func (in valuation) evaluate(t *term.Term) value {
 }
 
 func ofSort(v value, sort term.Sort) value {
-	_, isInt := v.(int)
-	_, isMemory := v.(memory)
-	if sort == term.SortInt && !isInt || sort == sortMap && !isMemory || sort == term.SortBool {
-		return nil
+	var own term.Sort
+	switch v.(type) {
+	case int:
+		own = term.SortInt
+	case bool:
+		own = term.SortBool
+	case memory:
+		own = sortMap
+	default:
+		own = sortStatement
 	}
-	return v
+	isValue := own == term.SortInt || own == term.SortBool
+	if sort == own || sort == sortValue && isValue || sort == term.SortKItem || sort == term.SortK || sort == "" {
+		return v
+	}
+	return nil
 }
 
 func tokenValue(t *term.Term) value {
@@ -105,6 +116,9 @@ func tokenValue(t *term.Term) value {
 }
 
 func concatenation(items []value) value {
+	if len(items) == 1 {
+		return items[0]
+	}
 	all := statements{}
 	for _, item := range items {
 		part, ok := item.(statements)
@@ -118,13 +132,14 @@ func concatenation(items []value) value {
 
 func function(label string, args []value) value {
 	var ints []int
+	var bools []bool
 	var memoryArgs []memory
 	for _, arg := range args {
 		switch arg := arg.(type) {
 		case int:
 			ints = append(ints, arg)
 		case bool:
-			ints = append(ints, bit(arg))
+			bools = append(bools, arg)
 		case memory:
 			memoryArgs = append(memoryArgs, arg)
 		}
@@ -135,10 +150,16 @@ func function(label string, args []value) value {
 		return args[1]
 	case label == "ite":
 		return args[2]
-	case label == "notBool_":
-		return args[0] == false
-	case label == "_==K_":
-		return same(args[0], args[1])
+	case label == "_==K_", label == "_=/=K_":
+		return same(args[0], args[1]) == (label == "_==K_")
+	case strings.HasPrefix(label, "is"):
+		return ofSort(args[0], term.Sort(strings.TrimPrefix(label, "is"))) != nil
+	case strings.HasPrefix(label, "project:"):
+		return ofSort(args[0], term.Sort(strings.TrimPrefix(label, "project:")))
+	case strings.HasSuffix(label, "Bool_") && len(bools) == len(args):
+		return connective(label, bools)
+	case label == half && len(ints) == 1 && ints[0]%2 == 0:
+		return ints[0] / 2
 	case !isOperator:
 		return memoryFunction(label, memoryArgs, ints)
 	case len(ints) != 2 || op.divides && ints[1] == 0:
@@ -147,6 +168,21 @@ func function(label string, args []value) value {
 		return op.apply(ints[0], ints[1]) == 1
 	}
 	return op.apply(ints[0], ints[1])
+}
+
+func connective(label string, operands []bool) value {
+	first, last := operands[0], operands[len(operands)-1]
+	switch label {
+	case "notBool_":
+		return !first
+	case "_andBool_":
+		return first && last
+	case "_orBool_":
+		return first || last
+	case "_impliesBool_":
+		return !first || last
+	}
+	return nil
 }
 
 func memoryFunction(label string, memoryArgs []memory, ints []int) value {
@@ -160,13 +196,16 @@ func memoryFunction(label string, memoryArgs []memory, ints []int) value {
 	switch {
 	case label == memories.Unit, label == memories.Concat && len(memoryArgs) == 2:
 		return result
-	case len(ints) != 2:
-		return nil
-	case label == lookupLabel:
-		if stored, ok := result[ints[0]]; ok {
+	case (label == hasLabel || label == fetchLabel) && len(ints) == 1:
+		if stored, ok := result[ints[0]]; label == hasLabel {
+			return ok
+		} else if ok {
 			return stored
 		}
-		return ints[1]
+	case label == lookupLabel && len(ints) == 1:
+		return result[ints[0]]
+	case len(ints) != 2:
+		return nil
 	case label == memories.Element || label == updateLabel:
 		result[ints[0]] = ints[1]
 		return result
@@ -182,16 +221,27 @@ func (in valuation) machineOf(config *term.Term) (m machine, ok bool) {
 			return m, false
 		}
 	}
+	m.item = ofSort(cell(2+len(m.variables)), sortValue)
 	if m.todo, ok = cell(0).(statements); ok {
 		m.memory, ok = cell(1 + len(m.variables)).(memory)
 	}
-	return m, ok
+	return m, ok && m.item != nil
 }
 
-// undefinedIn returns a subterm that has no value though its variables do, or nil.
+// cells returns the machine's values, in the order of a configuration's cells.
+func (m machine) cells() []value {
+	values := []value{m.todo}
+	for _, n := range m.variables {
+		values = append(values, n)
+	}
+	return append(values, m.memory, m.item)
+}
+
+// undefinedIn returns a subterm that has no value though its arguments do, or nil.
 func (in valuation) undefinedIn(terms []*term.Term) (undefined *term.Term) {
+	isUndefined := func(t *term.Term) bool { return in.evaluate(t) == nil }
 	term.Walk(func(t *term.Term) bool {
-		if operationsByLabel[t.Name()].divides && in.evaluate(t.Args()[1]) == 0 {
+		if t.Kind() == term.KApply && isUndefined(t) && !slices.ContainsFunc(t.Args(), isUndefined) {
 			undefined = t
 		}
 		return undefined == nil

@@ -40,6 +40,17 @@ func (s site) mergedHasVariable(sort term.Sort) bool {
 	return s.merged != nil && slices.ContainsFunc(s.merged.Vars().Minus(s.node.Vars()), func(v *term.Term) bool { return v.Sort() == sort })
 }
 
+func (s site) splitsBy(name string, holds func(*term.Term) bool) bool {
+	split, ok := successor[*kcfg.Split](s, s.node)
+	return ok && slices.ContainsFunc(split.Branches, func(b kcfg.Branch) bool { return b.CSubst.Subst[name] != nil && holds(b.CSubst.Subst[name]) })
+}
+
+func has(t *term.Term, label string) bool {
+	return t.Name() == label || slices.ContainsFunc(t.Args(), func(arg *term.Term) bool { return has(arg, label) })
+}
+
+func isOwnCeil(c *term.Term) bool { return c.Is("#Ceil", 1) && !kcfg.IsNumbering(c) }
+
 // features are what the random programs must exercise, lest the test pass vacuously.
 var features = map[string]func(site) bool{
 	"a merged edge":  func(s site) bool { return s.merged != nil },
@@ -53,6 +64,24 @@ var features = map[string]func(site) bool{
 	"a substitution in a split": func(s site) bool {
 		split, ok := successor[*kcfg.Split](s, s.node)
 		return ok && slices.ContainsFunc(split.Branches, func(b kcfg.Branch) bool { return b.CSubst.Subst["X"] != nil })
+	},
+	"a split on sorts": func(s site) bool {
+		return s.splitsBy("ITEM", func(v *term.Term) bool { return v.Sort() == term.SortBool })
+	},
+	"a renaming split": func(s site) bool {
+		return s.splitsBy("X", func(v *term.Term) bool { return term.FreeVars(v).Has("X") && v.Kind() == term.KApply })
+	},
+	"a partial function":        func(s site) bool { return has(s.node.Config, "half") },
+	"a lookup that may fail":    func(s site) bool { return has(s.node.Config, "Map:lookup") },
+	"a map with a symbolic key": func(s site) bool { return has(s.node.Config, "_Map_") && s.node.Vars().Has("MEMORY") },
+	"a #Ceil":                   func(s site) bool { return slices.ContainsFunc(s.node.Constraints, isOwnCeil) },
+	"a name that comes back": func(s site) bool {
+		edge, ok := successor[*kcfg.Edge](s, s.node)
+		return ok && len(s.Graph.Node(edge.Target).Vars().Minus(s.node.Vars()).Common(s.Graph.Node(s.Init).Vars())) > 0
+	},
+	"a cover that leaves out existentials": func(s site) bool {
+		cover, ok := successor[*kcfg.Cover](s, s.node)
+		return ok && s.Graph.Node(cover.Target).Vars().Has("?X_FINAL")
 	},
 	"a partial merge": func(s site) bool {
 		split, ok := successor[*kcfg.Split](s, s.node)

@@ -11,9 +11,10 @@ type machine struct {
 	todo      []int
 	variables [len(cellNames)]int
 	memory    map[int]int
+	item      value // an int or a bool
 }
 
-func (m machine) String() string { return fmt.Sprint(m.todo, m.variables, m.memory) }
+func (m machine) String() string { return fmt.Sprint(m.todo, m.variables, m.memory, m.item) }
 
 func bit(holds bool) int {
 	if holds {
@@ -30,8 +31,33 @@ func (m machine) value(e *expr) int {
 		return e.n
 	case e.op == "not":
 		return 1 - m.value(e.left)
+	case e.op == isInt, e.op == isBool:
+		_, holdsInt := m.item.(int)
+		return bit(holdsInt == (e.op == isInt))
+	case e.op == unbox:
+		return m.item.(int)
+	case e.op == has:
+		_, ok := m.memory[m.value(e.left)]
+		return bit(ok)
+	case e.op == fetch:
+		return m.memory[m.value(e.left)]
+	case e.op == half:
+		return m.value(e.left) / 2
 	}
 	return operations[e.op].apply(m.value(e.left), m.value(e.right))
+}
+
+// hasValue reports whether an expression's outermost operator is defined. No other is partial.
+func (m machine) hasValue(e *expr) bool {
+	switch e.op {
+	case unbox:
+		return m.value(unary(isInt, nil)) == 1
+	case fetch:
+		return m.value(unary(has, e.left)) == 1
+	case half:
+		return m.value(e.left)%2 == 0
+	}
+	return !operations[e.op].divides || m.value(e.right) != 0
 }
 
 // operation is a binary operator, with its label in K.
@@ -98,14 +124,32 @@ func (p *Program) step(m machine) map[string][]machine {
 	next.todo = m.todo[1:]
 	var results []machine
 	switch s.kind {
-	case assign:
-		if operations[s.value.op].divides && m.value(s.value.right) == 0 {
+	case assign, divide:
+		if !m.hasValue(s.value) && s.kind == divide {
+			return map[string][]machine{string(s.kind): nil}
+		} else if !m.hasValue(s.value) {
 			return nil
 		}
 		next.variables[s.target] = m.value(s.value)
 	case load:
 		next.variables[s.target] = m.memory[m.value(s.key)]
-	case store:
+	case box:
+		if next.item = m.value(s.value); operations[s.value.op].isTest {
+			next.item = next.item == 1
+		}
+	case anyInt:
+		for value := 1; value < havocValues; value++ {
+			next.item = value
+			results = append(results, next)
+		}
+		next.item = 0
+	case anyBool:
+		next.item = true
+		results, next.item = append(results, next), false
+	case store, insert:
+		if s.kind == insert && m.value(unary(has, s.key)) == 1 {
+			return nil
+		}
 		next.memory = maps.Clone(m.memory)
 		next.memory[m.value(s.key)] = m.value(s.value)
 	case assume:

@@ -121,13 +121,24 @@ func disjunctOfCase(merged *kcfg.Node, i, cases int) []*term.Term {
 func endsInTop(t *term.Term) bool { return t.IsTop() || t.Is("#And", 2) && endsInTop(t.Args()[1]) }
 
 func (a *auditor) alongSplit(split *kcfg.Split, source *kcfg.Node, at instance) (moves []move, err error) {
+	var vars []*term.Term
+	var values []value
+	for _, v := range source.Vars() {
+		if known := at.in[v.Name()]; known != nil {
+			vars, values = append(vars, v), append(values, known)
+		}
+	}
 	for _, branch := range split.Branches {
-		s := search{in: maps.Clone(at.in)}
-		s.satisfy(branch.CSubst.Condition(source.Vars()), func() bool {
-			var arrivals []move
-			arrivals, err = a.enter(branch.Target, s.in, []machine{at.machine})
-			moves = append(moves, arrivals...)
-			return err != nil
+		// The branch's variables are new: X := X + 1 gives it an X that is less by one.
+		s := search{in: valuation{}}
+		images := term.Each(vars, branch.CSubst.Subst.Applier())
+		s.unifyAll(images, values, func() bool {
+			return s.satisfy(branch.CSubst.Constraints, func() bool {
+				var arrivals []move
+				arrivals, err = a.enter(branch.Target, s.in, []machine{at.machine})
+				moves = append(moves, arrivals...)
+				return err != nil
+			})
 		})
 		if err != nil {
 			return nil, err
@@ -174,11 +185,19 @@ func (a *auditor) alongCover(cover *kcfg.Cover, at instance) ([]move, error) {
 			return nil, fmt.Errorf("its cover narrows %s", name)
 		}
 	}
-	given := valuation{}
+	s := search{in: valuation{}}
 	for _, key := range keys {
-		if given[key.Name()] = renamed.evaluate(cover.CSubst.Subst.Apply(key)); given[key.Name()] == nil {
+		if cover.CSubst.Subst[key.Name()] == nil && at.in[key.Name()] == nil {
+			continue // an existential, which K leaves out
+		}
+		if s.in[key.Name()] = renamed.evaluate(cover.CSubst.Subst.Apply(key)); s.in[key.Name()] == nil && !a.onlyStates {
 			return nil, fmt.Errorf("its cover gives %s no value", key.Name())
 		}
 	}
+	given := maps.Clone(s.in)
+	s.match(a.Graph.Node(cover.Target).Config, at.machine, func() bool {
+		given = maps.Clone(s.in)
+		return true
+	})
 	return a.enter(cover.Target, given, []machine{at.machine})
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/kcfgtool/kcfgtool/proof"
 	"github.com/kcfgtool/kcfgtool/pushdown"
 	"github.com/kcfgtool/kcfgtool/smt"
+	"github.com/kcfgtool/kcfgtool/term"
 	"github.com/kcfgtool/kcfgtool/verify"
 )
 
@@ -27,23 +28,20 @@ func TestNoWrongMutantIsProved(t *testing.T) {
 	t.Parallel()
 	solver := smt.NewSolver(smt.Options{})
 	defer solver.Close()
-	count, options := *mutated, verify.Options{Solver: solver}
-	if testing.Short() {
-		count /= 5
-	}
 	ran, wrong, verdicts := 0, map[string]int{}, map[smt.Verdict]int{}
-	for seed := range count {
+	for seed := range shortened(*mutated) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			ran++
 			program, random := toy.Generate(seed, mostNodes), rand.New(rand.NewPCG(seed, 2))
+			options := verify.Options{Solver: solver, Definition: program.Definition}
 			for _, right := range rightResults(t, program.Proof, options) {
 				for _, kind := range slices.Sorted(maps.Keys(mutations)) {
-					if p, fault := wrongMutant(program, right.after, mutations[kind], random); p != nil {
+					if p, fault := wrongMutant(right.after, mutations[kind], random, audit(program, right.after)); p != nil {
 						result, err := verify.Equivalent(t.Context(), right.before, p, options)
 						require.NoError(t, err)
 						wrong[kind]++
 						verdicts[result.Verdict]++
-						assert.NotEqual(t, smt.Proved, result.Verdict, "a wrong %s in %s: %v", kind, sketch.Shape(p.Graph), fault)
+						assert.NotEqual(t, smt.Proved, result.Verdict, "a wrong %s in %s: %v%s%s", kind, sketch.Shape(p.Graph), fault, keepAside(t, right.before), keepAside(t, p))
 					}
 				}
 			}
@@ -52,7 +50,11 @@ func TestNoWrongMutantIsProved(t *testing.T) {
 	t.Log(wrong, verdicts)
 	assert.GreaterOrEqual(t, verdicts[smt.Refuted]+verdicts[smt.Undecided], 25*ran, "forty programs must give a thousand mutants")
 	for kind := range mutations {
-		assert.GreaterOrEqual(t, wrong[kind], ran*3/2, "too few mutants had a wrong %s", kind)
+		least := ran * 3 / 2
+		if kind == "renaming" { // few provers have the habit
+			least = ran / 10
+		}
+		assert.GreaterOrEqual(t, wrong[kind], least, "too few mutants had a wrong %s", kind)
 	}
 	assert.Greater(t, verdicts[smt.Refuted], 2*verdicts[smt.Undecided], "most faults are shown, and not just suspected")
 }
@@ -81,9 +83,22 @@ func rightResults(t *testing.T, p *proof.Proof, options verify.Options) []change
 	return results
 }
 
+// audit has the interpreter judge a mutant, and its leaves judge its status.
+func audit(program *toy.Program, right *proof.Proof) func(*proof.Proof) error {
+	return func(p *proof.Proof) error {
+		// A part that is undefined in an idle case does not change what a node means.
+		if err := program.Audit(p, inputs); err != nil && !errors.Is(err, toy.ErrUndefined) {
+			return err
+		}
+		if p.Status() != right.Status() {
+			return fmt.Errorf("its status is %v", p.Status())
+		}
+		return nil
+	}
+}
+
 // wrongMutant returns a well-formed mutant with its fault, unless it finds none soon.
-// The interpreter is the judge, and for the proof's status, its leaves.
-func wrongMutant(program *toy.Program, right *proof.Proof, mutation func(*mutator), random *rand.Rand) (*proof.Proof, error) {
+func wrongMutant(right *proof.Proof, mutation func(*mutator), random *rand.Rand, judge func(*proof.Proof) error) (*proof.Proof, error) {
 	const mostTries, mostAudits = 200, 4
 	for tries, audits := 0, 0; tries < mostTries && audits < mostAudits; tries++ {
 		p := mutant(right, pick(random, right.Graph.IDs()...), mutation, random)
@@ -91,13 +106,54 @@ func wrongMutant(program *toy.Program, right *proof.Proof, mutation func(*mutato
 			continue
 		}
 		audits++
-		// A part that is undefined in an idle case does not change what a node means.
-		if err := program.Audit(p, inputs); err != nil && !errors.Is(err, toy.ErrUndefined) {
+		if err := judge(p); err != nil {
 			return p, err
-		}
-		if p.Status() != right.Status() {
-			return p, fmt.Errorf("its status is %v", p.Status())
 		}
 	}
 	return nil, nil
+}
+
+func TestRenamingAnExistentialIsNoDifference(t *testing.T) {
+	t.Parallel()
+	solver := smt.NewSolver(smt.Options{})
+	defer solver.Close()
+	renamed := 0
+	for seed := range shortened(*programs) {
+		program := toy.Generate(seed, mostNodes)
+		if p := renaming(program.Proof, "?H1", "?OTHER"); p != nil {
+			renamed++
+			require.NoError(t, program.Audit(p, inputs), "seed %d", seed)
+			result, err := verify.Equivalent(t.Context(), program.Proof, p, verify.Options{Solver: solver, Definition: program.Definition})
+			require.NoError(t, err)
+			assert.Equal(t, smt.Proved, result.Verdict, "seed %d: %v%s%s", seed, result, keepAside(t, program.Proof), keepAside(t, p))
+		}
+	}
+	assert.GreaterOrEqual(t, renamed, int(shortened(*programs)/10))
+}
+
+// renaming returns a proof with another name for a variable, or nil if it has no such variable.
+func renaming(p *proof.Proof, old, name string) *proof.Proof {
+	g := p.Graph.Clone()
+	if _, ok := g.VariableSorts()[old]; !ok {
+		return nil
+	}
+	rename := term.BottomUp(func(t *term.Term) *term.Term {
+		if t.Kind() == term.KVariable && t.Name() == old {
+			return term.Var(name, t.Sort())
+		}
+		return t
+	})
+	for _, id := range g.IDs() {
+		node, successor := *g.Node(id), mapSuccessor(g.Successor(id), rename)
+		node.CTerm = node.Map(rename)
+		g.Put(node)
+		g.Link(id, successor)
+		for _, subst := range substitutions(successor) {
+			if value := subst[old]; value != nil {
+				subst[name] = value
+				delete(subst, old)
+			}
+		}
+	}
+	return p.WithGraph(g)
 }

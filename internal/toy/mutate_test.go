@@ -28,6 +28,7 @@ var mutations = map[string]func(*mutator){
 	"depth": (*mutator).depth, "rule": (*mutator).rule, "condition": (*mutator).condition,
 	"binding": (*mutator).binding, "constraint": (*mutator).constraint, "cell": (*mutator).cell,
 	"branch": (*mutator).branch, "cover": (*mutator).cover, "status": (*mutator).status,
+	"renaming": (*mutator).renaming, "sort": (*mutator).sort,
 }
 
 // mutant returns a changed copy of a proof, or nil. It may be malformed, or mean the
@@ -124,6 +125,18 @@ func mapSuccessor(successor kcfg.Successor, f func(*term.Term) *term.Term) kcfg.
 	return nil
 }
 
+func substitutions(successor kcfg.Successor) (all []term.Subst) {
+	switch s := successor.(type) {
+	case *kcfg.Split:
+		for _, b := range s.Branches {
+			all = append(all, b.CSubst.Subst)
+		}
+	case *kcfg.Cover:
+		all = append(all, s.CSubst.Subst)
+	}
+	return all
+}
+
 // two returns two elements of a list, which may be one.
 func two[T any](m *mutator, list []T) (a, b *T) {
 	return &list[m.IntN(len(list))], &list[m.IntN(len(list))]
@@ -188,7 +201,7 @@ func (m *mutator) condition() {
 // binding changes what a merged node, or a branch, says of a variable.
 func (m *mutator) binding() {
 	if split, ok := m.successor.(*kcfg.Split); ok && m.IntN(2) == 0 {
-		m.alterSubst(pick(m.Rand, split.Branches...).CSubst.Subst)
+		m.alterSubst(pick(m.Rand, substitutions(split)...))
 		return
 	}
 	var bindings []*term.Term
@@ -215,6 +228,24 @@ func (m *mutator) constraint() { m.node.Constraints = m.alterOneOf(m.node.Constr
 func (m *mutator) cell() {
 	cell := pick(m.Rand, m.node.Config.Args()...)
 	m.node.Config = replacing(cell, cell.WithArgs(m.alter(cell.Args()[0])))(m.node.Config)
+}
+
+// renaming changes a substitution such as X := X + 1, and nothing below it.
+func (m *mutator) renaming() {
+	if split, ok := m.successor.(*kcfg.Split); ok {
+		if b := pick(m.Rand, split.Branches...); !b.CSubst.IsCondition() {
+			m.alterSubst(b.CSubst.Subst)
+			clear(m.respelled)
+		}
+	}
+}
+
+// sort narrows or widens the item's variable, in the node alone or in those below it too.
+func (m *mutator) sort() {
+	if item := m.node.Cells("<item>")[0].Args()[0]; item.Kind() == term.KVariable {
+		m.respelled[item] = term.Var(item.Name(), pick[term.Sort](m.Rand, term.SortInt, term.SortBool, "Value"))
+		m.node.CTerm = m.node.Map(replacing(item, m.respelled[item]))
+	}
 }
 
 // branch drops, repeats or redirects one of the ways on from the node.
@@ -255,7 +286,9 @@ func (m *mutator) cover() {
 		m.successor = nil
 	case 1:
 		cover.Target = pick(m.Rand, m.Graph.IDs()...)
-	case 2, 3, 4:
+	case 2:
+		cover.CSubst.Constraints = append(cover.CSubst.Constraints, term.Holds(pick(m.Rand, term.False, term.Apply("_<Int_", m.integer(), term.Int(0)))))
+	case 3, 4:
 		cover.CSubst.Constraints = m.alterOneOf(cover.CSubst.Constraints)
 	default:
 		m.alterSubst(cover.CSubst.Subst)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
@@ -22,9 +23,11 @@ type prover struct {
 	arrivals   map[*term.Term]kcfg.NodeID
 	invariants map[*term.Term]invariant
 	havocs     int
+	// start and final are the states of init and of the target.
+	start, final state
 
 	// Provers differ in these habits.
-	forgets, substitutes, reusesNames, unifies bool
+	forgets, substitutes, reusesNames, unifies, renames bool
 }
 
 const unchosen = -1
@@ -36,11 +39,15 @@ func (p *Program) execute(random *rand.Rand, mostNodes int) *proof.Proof {
 		Program: p, Rand: random, graph: g, mostNodes: mostNodes,
 		arrivals: map[*term.Term]kcfg.NodeID{}, invariants: map[*term.Term]invariant{},
 		forgets: random.IntN(3) == 0, substitutes: random.IntN(2) == 0, reusesNames: random.IntN(2) == 0, unifies: random.IntN(2) == 0,
+		renames: random.IntN(5) == 0,
+		// K leaves a target's existentials out of a cover's substitution.
+		final: generalState(nil, pick(random, "", "", "?"), "_FINAL"),
 	}
-	start := generalState(p.main, "")
+	start := generalState(p.main, "", "")
 	start.variables[counter], start.variables[rounds] = term.Int(0), term.Int(0)
-	start.memory = pick(random, start.memory, memories.Join(nil), memories.Join(nil))
-	x.proof = &proof.Proof{ID: "toy", Graph: g, Init: g.Add(start.cterm()), Target: g.Add(finalState.cterm())}
+	start.memory = pick(random, start.memory, memories.Join(nil))
+	x.start = start
+	x.proof = &proof.Proof{ID: "toy", Graph: g, Init: g.Add(start.cterm()), Target: g.Add(x.final.cterm())}
 	if x.explore(x.proof.Init, start, unchosen); g.Len() > mostNodes {
 		return nil
 	}
@@ -130,6 +137,17 @@ func (x *prover) split(id kcfg.NodeID, s state) {
 }
 
 func (x *prover) narrow(s state, guard *term.Term) (term.CSubst, state) {
+	if sort, ok := strings.CutPrefix(guard.Name(), "is"); ok {
+		item := guard.Args()[0]
+		subst := term.Subst{item.Name(): term.Var(item.Name()+pick(x.Rand, "", "", "_NARROW"), term.Sort(sort))}
+		return term.CSubst{Subst: subst}, s.mapTerms(subst.Applier())
+	}
+	if vars := term.FreeVars(guard); x.renames && len(vars) > 0 && vars[0].Sort() == term.SortInt && x.IntN(2) == 0 {
+		v := vars[0]
+		subst := term.Subst{v.Name(): pick(x.Rand, term.Apply("_+Int_", v, term.Int(1)), term.Var(fmt.Sprint(v.Name(), "_", x.graph.Next()), v.Sort()))}
+		holds := x.spell(subst.Apply(guard))
+		return term.CSubst{Subst: subst, Constraints: term.Conjuncts(holds)}, s.mapTerms(subst.Applier()).and(holds, fromBranch)
+	}
 	if args := guard.Args(); x.substitutes && guard.Is("_==Int_", 2) && args[0].Kind() == term.KVariable && !term.FreeVars(args[1]).Has(args[0].Name()) {
 		subst := term.Subst{args[0].Name(): args[1]}
 		if s = s.mapTerms(subst.Applier()); x.IntN(2) == 0 {
@@ -164,14 +182,17 @@ func (x *prover) edge(id kcfg.NodeID, s state, chosen int) {
 	}
 	for length := 1 + x.IntN(4); len(s.todo) > 0; {
 		next := x.statements[s.todo[0]]
-		// A division cannot wait, lest its state forget that the divisor is not zero.
-		divides := next.kind == assign && operations[next.value.op].divides
-		if next.arms != nil || next.kind == fail || len(rules) >= length && !divides {
+		// A partial operation cannot wait, lest its state forget its guard.
+		isPartial := next.kind == insert || next.kind == assign && next.value.isPartial()
+		if next.arms != nil || next.kind == fail || len(rules) >= length && !isPartial {
 			break
 		}
 		s, rules = x.run(next, s, x.graph.Node(id).Vars()), append(rules, string(next.kind))
+		if next.kind == assume && x.IntN(2) == 0 {
+			length = 0
+		}
 	}
-	s = x.simplify(s)
+	s = x.simplify(s, x.graph.Node(id).Constraints)
 	arrival := s.cterm()
 	key := term.And(append([]*term.Term{arrival.Config}, arrival.Constraints...)...)
 	if x.arrivals[key] == 0 {
@@ -183,56 +204,4 @@ func (x *prover) edge(id kcfg.NodeID, s state, chosen int) {
 		}
 	}
 	x.graph.Link(id, kcfg.NewEdge(x.arrivals[key], len(rules), rules...))
-}
-
-// run takes the step of a statement without arms, on an edge whose source has these variables.
-func (x *prover) run(next statement, s state, source term.Vars) state {
-	switch s.todo = s.todo[1:]; next.kind {
-	case assign:
-		s.variables[next.target] = s.value(next.value)
-	case load:
-		s.variables[next.target] = s.lookup(s.value(next.key))
-	case store:
-		s.memory = s.update(s.value(next.key), s.value(next.value))
-	case assume:
-		s = s.and(x.spell(s.value(next.value)), fromAssumption)
-	default:
-		v := x.newVariable(source.Union(s.cterm().Vars()))
-		s.variables[next.target] = v
-		s = s.and(term.Holds(term.Apply("_<=Int_", term.Int(0), v)), fromHavoc)
-		s = s.and(term.Holds(term.Apply("_<Int_", v, term.Int(havocValues))), fromHavoc)
-	}
-	return s
-}
-
-func (x *prover) newVariable(taken term.Vars) *term.Term {
-	if x.reusesNames {
-		x.havocs = 0
-	}
-	for {
-		if x.havocs++; !taken.Has(fmt.Sprint("?H", x.havocs)) {
-			return term.Var(fmt.Sprint("?H", x.havocs), term.SortInt)
-		}
-	}
-}
-
-// simplify respells and drops constraints, as a backend does at the end of an edge.
-func (x *prover) simplify(s state) state {
-	old, forgets := s.constraints, x.forgets && x.IntN(3) > 0
-	s.constraints = nil
-	for _, c := range old {
-		if c.origin == fromBranch && c.predicate.Is("#Equals", 2) && c.predicate.Args()[0] == term.True && x.IntN(4) == 0 {
-			c.predicate = x.spell(c.predicate.Args()[1])
-		}
-		if c.origin == fromAssumption || c.origin == fromBranch && !forgets {
-			s.constraints = append(s.constraints, c)
-		}
-	}
-	live := s.cterm().Vars()
-	for _, c := range old {
-		if c.origin == fromHavoc && len(term.FreeVars(c.predicate).Minus(live)) == 0 {
-			s.constraints = append(s.constraints, c)
-		}
-	}
-	return s
 }

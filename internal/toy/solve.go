@@ -13,6 +13,8 @@ import (
 var (
 	smallInts     = []value{-2, -1, 0, 1, 2}
 	smallMemories = []value{memory{}, memory{0: 1}, memory{-1: 2, 1: -1}}
+	smallBools    = []value{true, false}
+	smallValues   = []value{-2, -1, 0, 1, 2, true, false}
 )
 
 // search extends a valuation in every way that satisfies some predicates. Each
@@ -37,8 +39,13 @@ func (s *search) assign(vars term.Vars, found func() bool) bool {
 		return found()
 	}
 	values, first := smallInts, 0
-	if vars[i].Sort() == sortMap {
+	switch vars[i].Sort() {
+	case sortMap:
 		values = smallMemories
+	case term.SortBool:
+		values = smallBools
+	case sortValue, term.SortKItem:
+		values = smallValues
 	}
 	if s.random != nil {
 		if s.tries--; s.tries < 0 {
@@ -61,7 +68,7 @@ func (s *search) satisfy(predicates []*term.Term, found func() bool) bool {
 	p, args := predicates[0], predicates[0].Args()
 	rest := func() bool { return s.satisfy(predicates[1:], found) }
 	switch {
-	case !slices.ContainsFunc(term.FreeVars(p), func(v *term.Term) bool { return s.in[v.Name()] == nil }):
+	case s.binds(p):
 		return s.in.evaluate(p) == true && rest()
 	case p.Is("#And", 2):
 		return s.satisfy(args, rest)
@@ -74,19 +81,75 @@ func (s *search) satisfy(predicates []*term.Term, found func() bool) bool {
 			}
 			return s.satisfy(args[1:], rest)
 		})
-	case p.Is("#Equals", 2) && args[0] == term.True && args[1].Is("_==K_", 2) && args[1].Args()[0].Kind() == term.KVariable:
-		return s.satisfy([]*term.Term{term.Equals(args[1].Args()[0], args[1].Args()[1])}, rest)
+	case p.Is("#Equals", 2) && args[0] == term.True && loosely(args[1]) != p:
+		// The strict test comes last, when the others have given its variables their values.
+		strictly := func() bool { return s.holds(p, found) }
+		return s.satisfy(append([]*term.Term{loosely(args[1])}, predicates[1:]...), strictly)
+	case p.Is("#Equals", 2) && s.binds(args[0]) && s.in.evaluate(args[0]) != nil:
+		return s.unify(args[1], s.in.evaluate(args[0]), rest)
 	case p.Is("#Equals", 2) && args[0].Kind() == term.KVariable:
-		return s.assign(term.FreeVars(args[1]), func() bool {
-			holds := func() bool { return s.in.evaluate(p) == true && rest() }
-			if s.in[args[0].Name()] != nil {
-				return holds()
-			}
-			v := s.in.evaluate(args[1])
-			return v != nil && s.with(args[0].Name(), v, holds)
-		})
+		return s.assign(term.FreeVars(args[1]), func() bool { return s.unify(args[0], s.in.evaluate(args[1]), rest) })
 	}
-	return s.assign(term.FreeVars(p), func() bool { return s.in.evaluate(p) == true && rest() })
+	return s.holds(p, rest)
+}
+
+func (s *search) holds(p *term.Term, found func() bool) bool {
+	return s.assign(term.FreeVars(p), func() bool { return s.in.evaluate(p) == true && found() })
+}
+
+// loosely returns a predicate that holds wherever a Bool is true, and shows its equations.
+func loosely(b *term.Term) *term.Term {
+	switch args := b.Args(); {
+	case b.Is("_==K_", 2), b.Is("_==Int_", 2):
+		return term.Equals(args[0], args[1])
+	case b.Is("_andBool_", 2):
+		return term.And(term.Each(args, loosely)...)
+	case b.Is("_orBool_", 2):
+		return term.Or(term.Each(args, loosely)...)
+	case b.Is("_impliesBool_", 2):
+		return term.Implies(term.Holds(args[0]), loosely(args[1]))
+	}
+	return term.Holds(b)
+}
+
+func (s *search) binds(t *term.Term) bool {
+	return !slices.ContainsFunc(term.FreeVars(t), func(v *term.Term) bool { return s.in[v.Name()] == nil })
+}
+
+// unify makes a term have a value.
+func (s *search) unify(t *term.Term, v value, found func() bool) bool {
+	n, isNumber := v.(int)
+	switch args := t.Args(); {
+	case v == nil:
+		return false
+	case t.Kind() == term.KVariable && !s.binds(t):
+		return ofSort(v, t.Sort()) != nil && s.with(t.Name(), v, found)
+	case t.Kind() == term.KSequence && len(args) == 1:
+		return s.unify(args[0], v, found)
+	case isNumber && (t.Is("_+Int_", 2) || t.Is("_-Int_", 2)) && s.binds(args[1]):
+		offset, ok := s.in.evaluate(args[1]).(int)
+		if t.Name() == "_+Int_" {
+			offset = -offset
+		}
+		return ok && s.unify(args[0], n+offset, found)
+	}
+	return s.assign(term.FreeVars(t), func() bool { return same(v, s.in.evaluate(t)) && found() })
+}
+
+// unifyAll makes each term have its value. Variables go first, as they leave no choice.
+func (s *search) unifyAll(terms []*term.Term, values []value, found func() bool) bool {
+	if len(terms) == 0 {
+		return found()
+	}
+	i := max(0, slices.IndexFunc(terms, func(t *term.Term) bool { return t.Kind() == term.KVariable }))
+	return s.unify(terms[i], values[i], func() bool {
+		return s.unifyAll(slices.Concat(terms[:i], terms[i+1:]), slices.Concat(values[:i], values[i+1:]), found)
+	})
+}
+
+// match makes a configuration a machine's.
+func (s *search) match(config *term.Term, m machine, found func() bool) bool {
+	return s.unifyAll(term.Each(config.Args(), func(cell *term.Term) *term.Term { return cell.Args()[0] }), m.cells(), found)
 }
 
 // instance is one concrete state of a node.

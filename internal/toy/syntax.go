@@ -32,21 +32,41 @@ func constant(n int) *expr                            { return &expr{n: n} }
 func variable(n int) *expr                            { return &expr{n: n, isVariable: true} }
 func binary(left *expr, op string, right *expr) *expr { return &expr{op: op, left: left, right: right} }
 
+func unary(op string, operand *expr) *expr { return &expr{op: op, left: operand} }
+
+// The operators that read the item or the memory, and a partial one.
+const (
+	isInt  = "isInt"  // whether the item is an Int
+	isBool = "isBool" // whether the item is a Bool
+	unbox  = "unbox"  // the item, which must be an Int
+	has    = "has"    // whether the memory has a key
+	fetch  = "fetch"  // what the memory has at a key, which it must have
+	half   = "half"   // half of a number, which must be even
+)
+
+// isPartial reports whether an assignment's value needs the guard before it.
+func (e *expr) isPartial() bool { return operations[e.op].divides || e.op == fetch || e.op == half }
+
 func not(test *expr) *expr { return &expr{op: "not", left: test} }
 
 type statementKind string
 
 // Each kind is also the name of its rule.
 const (
-	assign statementKind = "assign" // target = value
-	store  statementKind = "store"  // memory[key] = value
-	load   statementKind = "load"   // target = memory[key], or 0
-	havoc  statementKind = "havoc"  // target = any of the havocValues
-	assume statementKind = "assume" // the run vanishes unless value holds
-	fail   statementKind = "fail"   // the run ends here
-	branch statementKind = "branch" // any arm whose guard holds
-	loop   statementKind = "loop"   // a branch whose first arm comes back
-	either statementKind = "either" // any arm
+	assign  statementKind = "assign"  // target = value
+	store   statementKind = "store"   // memory[key] = value
+	load    statementKind = "load"    // target = memory[key], or 0
+	insert  statementKind = "insert"  // a store to a key that the memory must lack
+	divide  statementKind = "divide"  // target = value, and the run vanishes if that divides by 0
+	box     statementKind = "box"     // item = value, which may be a test
+	anyInt  statementKind = "anyInt"  // item = any of the havocValues
+	anyBool statementKind = "anyBool" // item = either Bool
+	havoc   statementKind = "havoc"   // target = any of the havocValues
+	assume  statementKind = "assume"  // the run vanishes unless value holds
+	fail    statementKind = "fail"    // the run ends here
+	branch  statementKind = "branch"  // any arm whose guard holds
+	loop    statementKind = "loop"    // a branch whose first arm comes back
+	either  statementKind = "either"  // any arm
 )
 
 type statement struct {

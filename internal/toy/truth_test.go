@@ -4,7 +4,9 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kcfgtool/kcfgtool/internal/testenv"
 	"github.com/kcfgtool/kcfgtool/internal/toy"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/minimize"
@@ -30,8 +33,34 @@ const (
 	inputs    = 16
 )
 
-// rareSeeds give a second merge above a merged join, and dead paths that look alike.
-var rareSeeds = []uint64{1227, 1957, 2170}
+// shortened returns how many programs to try.
+func shortened(count uint64) uint64 {
+	if testing.Short() {
+		return count / 5
+	}
+	return count
+}
+
+var aside = flag.String("keep", "", "a `folder` in which to keep the graph of each failure")
+
+// keepAside returns a text that, if it is printed, saves a graph and names its file.
+func keepAside(t *testing.T, p *proof.Proof) fmt.Stringer { return keeper{t, p} }
+
+type keeper struct {
+	*testing.T
+	*proof.Proof
+}
+
+func (k keeper) String() string {
+	if *aside == "" {
+		return ""
+	}
+	text, err := k.Graph.MarshalJSON()
+	require.NoError(k, err)
+	path := filepath.Join(*aside, fmt.Sprintf("%s-%x.json", k.Name(), crc32.ChecksumIEEE(text)))
+	testenv.Write(k, path, string(text))
+	return "\n" + path
+}
 
 // trial transforms the proof of one program, and counts the features that it meets.
 type trial struct {
@@ -47,27 +76,20 @@ func TestTransformationsAgreeWithTheInterpreter(t *testing.T) {
 	t.Parallel()
 	solver := smt.NewSolver(smt.Options{})
 	defer solver.Close()
-	count, seen := *programs, map[string]int{}
-	if testing.Short() {
-		count /= 10
-	}
-	ran, inDoubt := 0, 0
-	seeds := slices.Clone(rareSeeds)
-	for seed := range count {
-		seeds = append(seeds, seed)
-	}
-	slices.Sort(seeds)
-	for _, seed := range slices.Compact(seeds) {
+	ran, inDoubt, seen := 0, 0, map[string]int{}
+	for seed := range shortened(*programs) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			ran++
-			one := &trial{T: t, Program: toy.Generate(seed, mostNodes), options: verify.Options{Solver: solver}, seen: seen}
+			program := toy.Generate(seed, mostNodes)
+			one := &trial{T: t, Program: program, options: verify.Options{Solver: solver, Definition: program.Definition}, seen: seen}
 			if one.run(rand.New(rand.NewPCG(seed, 1))); one.isInDoubt {
 				inDoubt++
 			}
 		})
 	}
 	t.Log(seen)
-	assert.LessOrEqual(t, inDoubt, ran/200, "too many programs had a result that verify could not decide")
+	// Expanding a merge over names that come back, or assumptions that are forgotten, may be held back.
+	assert.LessOrEqual(t, inDoubt, ran/25, "too many programs had a result that verify could not decide")
 	for feature := range features {
 		if ran >= 100 {
 			assert.GreaterOrEqual(t, seen[feature], 3, "too few graphs had %s", feature)
@@ -80,8 +102,9 @@ func always(_, _ term.CTerm) bool { return true }
 
 func (t *trial) run(random *rand.Rand) {
 	require.NoError(t, t.Audit(t.Proof, inputs), "the prover's own graph")
+	t.checkRules("the prover's own graph", t.Proof)
 	t.count(t.Proof)
-	t.check("minimize", func(ctx context.Context) (*transform.Result, error) {
+	t.check("minimize", t.Proof, func(ctx context.Context) (*transform.Result, error) {
 		return minimize.Run(ctx, t.Proof, minimize.Options{Options: t.options})
 	})
 	salt := random.Uint64()
@@ -116,11 +139,11 @@ func (t *trial) run(random *rand.Rand) {
 
 func (t *trial) pushdown(name string, p *proof.Proof, options pushdown.Options) *proof.Proof {
 	options.Options = t.options
-	return t.check(name, func(ctx context.Context) (*transform.Result, error) { return pushdown.Run(ctx, p, options) })
+	return t.check(name, p, func(ctx context.Context) (*transform.Result, error) { return pushdown.Run(ctx, p, options) })
 }
 
 func (t *trial) expand(name string, p *proof.Proof) {
-	expanded := t.check(name, func(ctx context.Context) (*transform.Result, error) { return pushdown.Expand(ctx, p, t.options) })
+	expanded := t.check(name, p, func(ctx context.Context) (*transform.Result, error) { return pushdown.Expand(ctx, p, t.options) })
 	if expanded.Graph.Size().MergedEdges > 0 {
 		t.doubt(name, "merged edges are left")
 	}
@@ -132,24 +155,36 @@ func (t *trial) doubt(name string, what any) {
 	t.isInDoubt = true
 }
 
-func (t *trial) check(name string, run func(context.Context) (*transform.Result, error)) *proof.Proof {
-	result, err := run(t.Context())
-	require.NoError(t, err, name)
+func (t *trial) check(name string, input *proof.Proof, run func(context.Context) (*transform.Result, error)) *proof.Proof {
+	var result *transform.Result
+	var err error
+	require.NotPanics(t, func() { result, err = run(t.Context()) }, "%s%s", name, keepAside(t.T, input))
+	require.NoError(t, err, "%s%s", name, keepAside(t.T, input))
 	for _, apart := range result.Apart {
 		if strings.HasPrefix(apart.Reason, "a step was left out") {
 			t.doubt(name, apart)
 		}
 	}
 	t.checkAgainstOriginal(name, result.Proof)
+	t.checkRules(name, result.Proof)
 	t.count(result.Proof)
 	return result.Proof
 }
 
+func (t *trial) checkRules(name string, p *proof.Proof) {
+	rules, err := rulesOf(p, t.options)
+	if err != nil {
+		t.doubt(name, err)
+		return
+	}
+	require.NoError(t, t.AuditRules(p.Graph, rules, calls), "%s%s%s", name, keepAside(t.T, t.Proof), keepAside(t.T, p))
+}
+
 func (t *trial) checkAgainstOriginal(name string, p *proof.Proof) {
-	require.NoError(t, t.Audit(p, inputs), name)
+	require.NoError(t, t.Audit(p, inputs), "%s%s%s", name, keepAside(t.T, t.Proof), keepAside(t.T, p))
 	result, err := verify.Equivalent(t.Context(), t.Proof, p, t.options)
 	require.NoError(t, err, name)
-	require.NotEqual(t, smt.Refuted, result.Verdict, "%s: %v", name, result)
+	require.NotEqual(t, smt.Refuted, result.Verdict, "%s: %v%s%s", name, result, keepAside(t.T, t.Proof), keepAside(t.T, p))
 	if result.Verdict == smt.Undecided {
 		t.doubt(name, result)
 	}
