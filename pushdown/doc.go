@@ -7,8 +7,8 @@
 //	d1 |   | d2                 PC1 / \ PC2
 //	   B   C                       B   C
 //
-//	M = E ∧ shared ∧ (PC1 ∨ PC2) ∧ (PC1 ⇒ SUBST1 ∧ REST1) ∧ (PC2 ⇒ SUBST2 ∧ REST2)
+//	M = E ∧ shared ∧ V1 ==K #if PC1 #then … #else … #fi ∧ V2 ==K …
 //
 // E is the anti-unifier of B and C, so M holds exactly the states that the branches
-// reach. [Expand] is the inverse.
+// reach. [kcfg.Merge] is M as a value, and [Expand] is the inverse.
 package pushdown

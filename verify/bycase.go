@@ -16,10 +16,12 @@ type byCase struct {
 	// under holds what is implied under each case's own condition, which rules out the others'.
 	under  map[*term.Term][]*term.Term
 	others []*term.Term
+	// areDefined is set if all parts are, so that an #if is the arm that it chooses.
+	areDefined bool
 }
 
-func (m *merge) byCase(constraints []*term.Term) *byCase {
-	b := &byCase{merge: m, under: map[*term.Term][]*term.Term{}}
+func (m *merge) byCase(constraints []*term.Term, areDefined bool) *byCase {
+	b := &byCase{merge: m, areDefined: areDefined, under: map[*term.Term][]*term.Term{}}
 	isCase := term.SetOf(m.guards)
 	for _, c := range constraints {
 		if args := c.Args(); m.spelledExclusive && c.Is("#Implies", 2) && isCase[args[0]] {
@@ -33,17 +35,17 @@ func (m *merge) byCase(constraints []*term.Term) *byCase {
 
 func (b *byCase) inCase(i int) []*term.Term {
 	spelled := b.guards[i]
-	return simplify(b.prover.Facts(b.conditions[i], spelled), slices.Concat(b.others, b.under[spelled]))
+	return b.simplify(b.prover.Facts(b.conditions[i], spelled), slices.Concat(b.others, b.under[spelled]))
 }
 
-func simplify(facts smt.Facts, constraints []*term.Term) (simpler []*term.Term) {
+func (b *byCase) simplify(facts smt.Facts, constraints []*term.Term) (simpler []*term.Term) {
 	holds := func(pred *term.Term) bool { return facts.Unsettled([]*term.Term{pred}) == nil }
 	fails := func(pred *term.Term) bool {
 		isTest := pred.Is("#Equals", 2) && pred.Args()[0] == term.True
 		return holds(term.Not(pred)) || isTest && holds(term.Equals(term.False, pred.Args()[1]))
 	}
 	choose := func(t *term.Term) *term.Term {
-		for t.IsIf() {
+		for b.areDefined && t.IsIf() {
 			if test := term.Holds(t.Args()[0]); holds(test) {
 				t = t.Args()[1]
 			} else if holds(term.Equals(term.False, t.Args()[0])) {
@@ -57,7 +59,7 @@ func simplify(facts smt.Facts, constraints []*term.Term) (simpler []*term.Term) 
 	for _, c := range term.Conjuncts(constraints...) {
 		switch args := c.Args(); {
 		case c.Is("#Implies", 2) && holds(args[0]):
-			simpler = append(simpler, simplify(facts, args[1:])...)
+			simpler = append(simpler, b.simplify(facts, args[1:])...)
 		case c.Is("#Implies", 2) && fails(args[0]), c.Is("#Or", 2) && holds(c):
 		case c.Is("#Ceil", 1):
 			if value := choose(args[0]); value.Kind() != term.KToken {

@@ -84,7 +84,7 @@ func (c coverAt) constraints() []*term.Term {
 		return c.CSubst.Constraints
 	}
 	if m.covers[c.node.ID] == nil {
-		m.covers[c.node.ID] = m.byCase(c.CSubst.Constraints)
+		m.covers[c.node.ID] = m.byCase(c.CSubst.Constraints, false)
 	}
 	return m.covers[c.node.ID].inCase(c.mergeCase)
 }

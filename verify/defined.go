@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -32,7 +33,10 @@ func (a *argument) demandDefined(node kcfg.NodeID, state term.CTerm, constraints
 // checkNewGuards looks at the disjunctions and implications that only the later proof
 // has. Those of a merged node are checked with its cases.
 func (c *comparison) checkNewGuards() {
-	isGuard := func(t *term.Term) bool { return (t.Is("#Or", 2) || t.Is("#Implies", 2)) && !c.IsTotal(t) }
+	isGuard := func(t *term.Term) bool {
+		isNegatedWhole := t.Is("#Not", 1) && smt.IsLogical(t.Args()[0]) && !t.Args()[0].Is("#Equals", 2)
+		return (t.Is("#Or", 2) || t.Is("#Implies", 2) || isNegatedWhole) && !c.IsTotal(t)
+	}
 	known := term.Set{}
 	for _, m := range c.after.merges {
 		for _, constraint := range m.own {
@@ -46,6 +50,11 @@ func (c *comparison) checkNewGuards() {
 			for _, constraint := range node.Constraints {
 				if !known[constraint] && isGuard(constraint) {
 					known[constraint], guards = s.trusted, append(guards, constraint)
+				}
+			}
+			if split, ok := s.Graph.Successor(id).(*kcfg.Split); ok && s.trusted {
+				for _, branch := range split.Branches {
+					maps.Copy(known, term.SetOf(branch.CSubst.Constraints))
 				}
 			}
 			if guards == nil || s.trusted {

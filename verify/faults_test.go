@@ -96,6 +96,16 @@ func TestOnlyAHarmlessRenamingIsNoDifference(t *testing.T) {
 	}
 }
 
+func TestAFreshVariablesSortMustBeShownToIncludeItsValues(t *testing.T) {
+	before := withCases("1 {x: X, a: A.Even, b: B.Odd}\n1 splits 2 if X != 0\n1 splits 3 if X == 0\n2 -1-> 4 {x: A.Even}\n3 -1-> 5 {x: B.Odd}", nil)
+	for sort, want := range map[string]smt.Verdict{"KItem": smt.Proved, "Even": smt.Undecided, "Int": smt.Refuted} {
+		after := withCases(strings.ReplaceAll(`1 {x: X, a: A.Even, b: B.Odd}
+			1 -1-> 6 {x: V} if Or(X != 0, X == 0), Implies(X != 0, Equals(V, A.Even)), Implies(X == 0, Equals(V, B.Odd))`, "V", "V."+sort),
+			map[kcfg.NodeID]string{1: "X != 0, X == 0"})
+		assert.Equal(t, want, judge(t, before, after).Verdict, sort)
+	}
+}
+
 func TestWhatIsUnderAGuardMustBeDefinedInEveryCase(t *testing.T) {
 	before := withCases("1 {x: X}\n1 splits 2 if X != 0\n1 splits 3 if X == 0\n2 -1-> 4 {x: 6 / X}\n3 -1-> 5 {x: 0}", nil)
 	for divisor, want := range map[string]smt.Verdict{"ite(X == 0, 1, X)": smt.Proved, "X": smt.Refuted} {

@@ -124,7 +124,7 @@ func (c *comparison) checkMerge(s *side, m *merge) bool {
 		a.demand(id, "the conditions of the merged edge to it leave out states of its source", c.Exhaustive(m.source.Constraints, m.conditions))
 	}
 	if a.holds() && m.guess != nil {
-		m.takeApart(a, s)
+		c.takeApart(a, s, m)
 	}
 	if f := a.failure; f != nil && s.trusted {
 		f.Verdict, f.Node, f.Message = smt.Undecided, 0, fmt.Sprintf("in %s, node %d: %s", s.name, id, f.Message)
@@ -133,7 +133,7 @@ func (c *comparison) checkMerge(s *side, m *merge) bool {
 	return m.sound
 }
 
-func (m *merge) takeApart(a *argument, s *side) {
+func (c *comparison) takeApart(a *argument, s *side, m *merge) {
 	id, overlaps := m.target.ID, m.guess.Form == kcfg.Overlapping
 	exclusion := a.Exclusive(m.shared, m.conditions)
 	if m.exclusive = exclusion.Verdict == smt.Proved; m.exclusive || !overlaps {
@@ -158,14 +158,14 @@ func (m *merge) takeApart(a *argument, s *side) {
 	if a.holds() && !s.trusted {
 		a.demandDefined(id, term.CTerm{Config: m.source.Config, Constraints: slices.Concat(m.source.Constraints, m.shared)}, m.own)
 	}
-	own, occurrences := m.byCase(m.own), m.occurrencesOfFresh()
+	own, occurrences := m.byCase(m.own, true), m.narrowFresh()
 	for i := 0; i < len(m.conditions) && a.holds(); i++ {
 		m.checkCase(a, i, selectors[i], own)
 		says := a.dropDivisorGuards(id, m.shared, m.says(i))
 		values := m.values(says)
 		for _, v := range occurrences {
-			if value := values[v.Name()]; value != nil && a.Definition().Excludes(v.Sort(), value) {
-				a.fail(smt.Refuted, id, "%s has sort %s, but is %s in case %d", v.Name(), v.Sort(), value.Brief(80), i+1)
+			if value := values[v.Name()]; value != nil {
+				c.checkSortOfFresh(a, s, id, v, value, i+1)
 			}
 		}
 		// A disjunction of all cases is large, and says nothing more in one of them.
@@ -183,17 +183,6 @@ func (m *merge) checkCase(a *argument, i int, selector *term.Term, own *byCase) 
 	said, outcome := own.inCase(i), m.outcome(i)
 	a.implies(id, fmt.Sprintf("the condition of case %d does not imply its substitution", i+1), slices.Concat(premises, said), outcome...)
 	a.implies(id, fmt.Sprintf("it lacks states of case %d", i+1), slices.Concat(premises, outcome), said...)
-}
-
-func (m *merge) occurrencesOfFresh() []*term.Term {
-	var found []*term.Term
-	term.Walk(func(t *term.Term) bool {
-		if t.Kind() == term.KVariable && m.fresh.Has(t.Name()) {
-			found = append(found, t)
-		}
-		return !t.IsGround()
-	}, append([]*term.Term{m.target.Config}, m.target.Constraints...)...)
-	return found
 }
 
 // values solves a case's bindings for the fresh variables.

@@ -31,7 +31,9 @@ type side struct {
 	// A merged node is large, and is met once for each case.
 	narrowed map[kcfg.NodeID]bool
 	vars     map[*kcfg.Node]term.Vars
-	sorts    func() map[string][]term.Sort
+	// instances has the sorts of the variables for which covers and merges put each term.
+	instances map[*term.Term][]term.Sort
+	sorts     func() map[string][]term.Sort
 }
 
 func newSide(p *proof.Proof, name string, trusted bool) *side {
