@@ -19,7 +19,9 @@ import (
 const (
 	// A reconcile that polls without sleeping lets others run after each turnLength calls, and hangs after maxCalls.
 	turnLength = 500
-	maxCalls   = 100_000
+	maxCalls   = 50_000
+	// callsPerStep is how many calls cost as much as a step.
+	callsPerStep = 8
 )
 
 // An activity is a reconcile, or one call that belongs to none.
@@ -236,7 +238,9 @@ func (a *activity) answer(faults Faults) {
 		return cmp.Or(x.Key.Compare(y.Key), cmp.Compare(x.Verb, y.Verb), cmp.Compare(x.Digest, y.Digest))
 	})
 	a.held = slices.DeleteFunc(a.held, func(o *call) bool { return o == c })
-	a.calls++
+	if a.calls++; a.calls%callsPerStep == 0 {
+		r.trace.Taken++
+	}
 	if a.controller == nil {
 		a.remove()
 	}

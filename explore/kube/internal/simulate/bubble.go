@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math/bits"
 	"regexp"
 	"runtime"
 	"runtime/metrics"
@@ -48,7 +49,7 @@ func (r *run) inBubble(ctx context.Context, schedule func()) *Trace {
 	}()
 	ticker := time.NewTicker(watchdogPeriod)
 	defer ticker.Stop()
-	for stalled, last, cancelled := time.Duration(0), int64(-1), ctx.Done(); ; {
+	for stalled, last, cancelled := uint(0), int64(-1), ctx.Done(); ; {
 		select {
 		case leaks := <-left:
 			if leaks && r.trace.Rests {
@@ -62,11 +63,13 @@ func (r *run) inBubble(ctx context.Context, schedule func()) *Trace {
 		case <-ticker.C:
 		}
 		// Ticks are counted, and not time, so that a debugger's pause is no hang.
-		if stalled += watchdogPeriod; r.progress.Load() != last {
+		if stalled++; r.progress.Load() != last {
 			stalled, last = 0, r.progress.Load()
 		}
-		if stalled >= 2*watchdogPeriod {
-			if trace := r.diagnose(stalled >= Patience || r.stop.Load()); trace != nil {
+		// Stacks can be deep, so they are looked at less and less often.
+		looks, overdue := bits.OnesCount(stalled) == 1, time.Duration(stalled)*watchdogPeriod >= Patience
+		if r.slow.Store(looks); stalled > 1 && (looks || overdue || r.stop.Load()) {
+			if trace := r.diagnose(overdue || r.stop.Load()); trace != nil {
 				return trace
 			}
 		}
@@ -110,28 +113,27 @@ func (r *run) settle() {
 }
 
 // awaitQuiet cannot use synctest.Wait, which never returns while a goroutine waits for a mutex
-// that another holds across a call. With GOMAXPROCS at 1 the runtime's counters are exact. If they
-// stay up, as they do for goroutines outside the run, the stacks decide.
+// that another holds across a call. With GOMAXPROCS at 1 the runtime's counters are exact. They
+// also count goroutines outside the run, so if they stay up for long, the stacks decide.
 func (r *run) awaitQuiet() {
 	counters := [...]metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}, {Name: "/sched/goroutines/not-in-go:goroutines"}}
-	for turn := 1; ; turn++ {
+	defer r.progress.Add(1)
+	for !r.abandoned.Load() {
 		runtime.Gosched()
 		metrics.Read(counters[:])
 		counted := counters[0].Value.Kind() == metrics.KindUint64 // from Go 1.26 on
 		if counted && counters[0].Value.Uint64() == 0 && counters[1].Value.Uint64() <= r.sim.outsideGo {
-			break
+			r.sim.crowded = false
+			return
 		}
-		if (!counted || turn%16 == 0) && !slices.ContainsFunc(goroutinesOf(r.bubble)[1:], goroutine.runs) {
+		if (!counted || r.sim.crowded || r.slow.Swap(false)) && !slices.ContainsFunc(goroutinesOf(r.bubble)[1:], goroutine.runs) {
 			if counted {
-				r.sim.outsideGo = counters[1].Value.Uint64()
+				r.sim.outsideGo, r.sim.crowded = counters[1].Value.Uint64(), true
 			}
-			break
-		}
-		if r.abandoned.Load() {
-			select {}
+			return
 		}
 	}
-	r.progress.Add(1)
+	select {}
 }
 
 // diagnose gives up a run that is deadlocked, or any if force is set. It returns nil otherwise.
@@ -222,7 +224,7 @@ func stacks(all []goroutine, keep func(goroutine) bool) (text string) {
 
 var (
 	frame        = regexp.MustCompile(`(?m)^(?:#\t\S+\t)?([\w.\-/]+\.[^\s]*?)(?:\+0x\w+\t|\([^()]*\)$)`)
-	libraryFrame = regexp.MustCompile(`^((runtime|sync|time|testing|context|net|os|io|bufio|syscall|internal|encoding|reflect)[./]|k8s\.io/(client-go|apimachinery|klog|utils)|sigs\.k8s\.io/controller-runtime/|golang\.org/x/|github\.com/kcfgtool/kcfgtool/explore/kube/internal/\w+\.)`)
+	libraryFrame = regexp.MustCompile(`^((runtime|sync|time|testing|context|net|os|io|bufio|syscall|internal|encoding|reflect|path|strings|bytes|strconv|fmt|sort|slices|maps|regexp|math|crypto)[./]|k8s\.io/(client-go|apimachinery|klog|utils)|sigs\.k8s\.io/controller-runtime/|golang\.org/x/|github\.com/kcfgtool/kcfgtool/explore/kube/(apiserver|internal/(simulate|transport|wiring))\.)`)
 )
 
 // firstFrame returns the innermost function of a stack that is not a library's, or "".

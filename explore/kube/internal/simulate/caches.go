@@ -97,7 +97,7 @@ func (p *process) deliver(l *lag) bool {
 	if l.behind == 0 {
 		l.since = r.now()
 	}
-	if !r.budgets.healthy && pending > budget.Depth {
+	if r.sim.Options.Delays < 0 && pending > budget.Depth {
 		l.watch.Deliver()
 		l.behind = min(pending-1, budget.Depth)
 		return true
@@ -119,13 +119,13 @@ func (in *instance) cacheMoves(moves []*move) []*move {
 					l.watch.Deliver()
 				}
 				l.behind -= events
-				r.trace.Delays += min(l.behind, 1)
+				r.budgets.delays = max(0, r.budgets.delays-min(l.behind, 1))
 				r.settle()
 			}
 		}
 		moves = append(moves, &move{name: l.name + " catches up", task: task, kind: catchUp, since: l.since, take: receive(l.behind),
 			overdue: r.now()-l.since > maxLag+2*len(r.sim.Objects)})
-		if l.behind > 1 {
+		if l.behind > 1 && (r.budgets.delays > 0 || in.budgetOf(l).Depth > 0) {
 			moves = append(moves, &move{name: l.name + " receives a late write", task: task, kind: lateEvent, take: receive(1)})
 		}
 		if e := (expense{callFails, l.name}); r.budgets.affords(e, in.apiErrors) {

@@ -146,11 +146,11 @@ func (r *run) sleeps() bool {
 func (r *run) timeMoves(moves []*move, busy bool) []*move {
 	c := &r.clock
 	if busy {
-		if !r.budgets.healthy || c.slackUsed >= slack || r.job.PromptCalls && r.holdsCalls() {
+		if r.budgets.delays == 0 || c.slackUsed >= slack || r.job.PromptCalls && r.holdsCalls() {
 			return moves
 		}
 		return append(moves, &move{name: timePasses, kind: delay, take: func() {
-			r.trace.Delays++
+			r.budgets.delays--
 			c.slackUsed += r.wait(slack - c.slackUsed)
 		}})
 	}

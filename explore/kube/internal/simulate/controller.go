@@ -104,7 +104,7 @@ func (c *controller) Reconcile(ctx context.Context, req reconcile.Request) (resu
 			r.finished(a.task, err, errors.Is(err, reconcile.TerminalError(nil)))
 		}
 	}()
-	result, err = c.reconciler.Reconcile(context.WithValue(ctx, activityKey{}, a), req)
+	result, err = c.reconciler.Reconcile(mortalContext{context.WithValue(ctx, activityKey{}, a), c.in}, req)
 	returned = true
 	return result, err
 }

@@ -1,21 +1,22 @@
 package simulate
 
 import (
+	"cmp"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/kcfgtool/kcfgtool/explore"
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
 )
 
 // budgets count the faults that a run has had.
 type budgets struct {
-	// healthy allows the delays of a healthy cluster, without limit.
-	healthy bool
-	spent   map[expense]int
+	// delays is how many of a healthy cluster's delays are left.
+	delays int
+	spent  map[expense]int
 	// stalled holds the time until which a controller or process does nothing.
 	stalled map[string]time.Duration
 }
@@ -25,8 +26,12 @@ type expense struct {
 	by    string
 }
 
-func newBudgets(options explore.Options) budgets {
-	return budgets{healthy: options.Delays >= 0, spent: map[expense]int{}, stalled: map[string]time.Duration{}}
+func newBudgets(sys *System) budgets {
+	delays := cmp.Or(sys.MaxDelays, math.MaxInt)
+	if sys.Options.Delays < 0 {
+		delays = 0
+	}
+	return budgets{delays: delays, spent: map[expense]int{}, stalled: map[string]time.Duration{}}
 }
 
 func (b *budgets) affords(e expense, budget int) bool { return b.spent[e] < budget }
@@ -40,23 +45,26 @@ func (r *run) strikes(d *deviation, e expense, budget, call int) bool {
 	return true
 }
 
-// delays asks the policy for a delay. If the healthy cluster's are off, the budget may still allow it.
+// delays asks the policy for a delay. If the healthy cluster's are spent, the budget may still allow it.
 func (r *run) delays(d *deviation, who string, n int, e expense, budget int) bool {
-	if !r.budgets.healthy && !r.budgets.affords(e, budget) || !r.deviates(d, who, n) {
+	if r.budgets.delays == 0 && !r.budgets.affords(e, budget) || !r.deviates(d, who, n) {
 		return false
 	}
-	r.budgets.spent[e]++
-	r.trace.Delays++
+	if r.budgets.delays > 0 {
+		r.budgets.delays--
+	} else {
+		r.budgets.spent[e]++
+	}
 	return true
 }
 
 // order asks the policy for another order of a list or a queue.
 func (r *run) order(d *deviation, who string) int {
-	if !r.budgets.healthy {
+	if r.budgets.delays == 0 {
 		return 0
 	}
 	n := r.draw(d, who)
-	r.trace.Delays += min(n, 1)
+	r.budgets.delays -= min(n, 1)
 	return n
 }
 
@@ -105,7 +113,5 @@ func (r *run) withStalls(moves []*move) []*move {
 }
 
 func (r *run) pause(name string, seconds int) {
-	if seconds > 0 {
-		r.budgets.stalled[name] = elapsed() + time.Duration(seconds)*time.Second
-	}
+	r.budgets.stalled[name] = elapsed() + time.Duration(seconds)*time.Second
 }

@@ -5,6 +5,7 @@ import (
 	"math/rand"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -28,11 +29,13 @@ var Quiet = logr.New(log.NullLogSink{})
 // takeOverProcess sets what the libraries keep in globals, and returns a function that restores it.
 func takeOverProcess() func() {
 	Globals.Lock()
-	threads, debug, logging := runtime.GOMAXPROCS(1), os.Getenv("GODEBUG"), klog.CaptureState()
+	threads, godebug, logging := runtime.GOMAXPROCS(1), os.Getenv("GODEBUG"), klog.CaptureState()
 	registry, registerer, never := metrics.Registry, prometheus.DefaultRegisterer, wait.NeverStop
 	onError, onPanic, reallyCrash := utilruntime.ErrorHandlers, utilruntime.PanicHandlers, utilruntime.ReallyCrash
 
-	_ = os.Setenv("GODEBUG", debug+",randseednop=0") // it fails only for a bad name
+	// The live heap is small, so the default would collect after every few runs.
+	gcPercent := debug.SetGCPercent(400)
+	_ = os.Setenv("GODEBUG", godebug+",randseednop=0") // it fails only for a bad name
 	// Until it is set, the global logger keeps every logger that is derived from it.
 	log.SetLogger(Quiet)
 	klog.SetLogger(Quiet)
@@ -40,11 +43,12 @@ func takeOverProcess() func() {
 	utilruntime.ErrorHandlers, utilruntime.ReallyCrash = nil, false
 	return func() {
 		seedLibraries(uint64(time.Now().UnixNano()))
-		_ = os.Setenv("GODEBUG", debug)
+		_ = os.Setenv("GODEBUG", godebug)
 		logging.Restore()
 		metrics.Registry, prometheus.DefaultRegisterer, wait.NeverStop = registry, registerer, never
 		utilruntime.ErrorHandlers, utilruntime.PanicHandlers, utilruntime.ReallyCrash = onError, onPanic, reallyCrash
 		runtime.GOMAXPROCS(threads)
+		debug.SetGCPercent(gcPercent)
 		Globals.Unlock()
 	}
 }

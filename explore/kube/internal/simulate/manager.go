@@ -104,7 +104,7 @@ type cacheReader struct {
 
 // read takes from the store what a webhook asks for while its manager is not running.
 func (c cacheReader) read(ctx context.Context, read func(client.Reader) error, answered func(*activity, error) error) error {
-	if !c.in.serving.Load() {
+	if c.in.refuse(); !c.in.serving.Load() {
 		return read(c.in.r.store.Client(transport.Session{}))
 	}
 	a, err := c.in.awaitRead(ctx)

@@ -33,12 +33,12 @@ var (
 	seenLate    = &deviation{text: "@ sees write # late"}
 	listOrder   = &deviation{"lists in order #", []int{1, 1, 2, 3, 4, 5}}
 	queueOrder  = &deviation{"@ queues its keys in order #", []int{1, 1, 2, 3, 4, 5}}
+	otherNames  = &deviation{"names #", []int{1, 2, 3, 4, 5, 6, 7, 8}}
 	otherSeed   = &deviation{"seed #", []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}}
 
 	crashes     = &deviation{text: "crashes after call #"}
 	callFails   = &deviation{text: "call # fails"}
 	callIsLost  = &deviation{text: "call # takes effect and times out"}
-	staysDown   = &deviation{"down for #s", []int{2, 30, 600}}
 	stallsFor   = &deviation{"for #s", []int{2, 60, 3600}}
 	startsStale = &deviation{"@ starts # writes behind", []int{1, 2, 3, 5, 8, 13, 21}}
 )

@@ -82,12 +82,27 @@ func (in *instance) config() *rest.Config {
 	return config
 }
 
-// RoundTrip ends the goroutines that keep calling after a crash, as no context has stopped them.
-func (in *instance) RoundTrip(req *http.Request) (*http.Response, error) {
+// refuse ends the goroutines that keep trying after a crash, which would have ended them.
+func (in *instance) refuse() {
 	if in.dead.Load() && in.refused.Add(1) > 1000 {
 		runtime.Goexit()
 	}
+}
+
+func (in *instance) RoundTrip(req *http.Request) (*http.Response, error) {
+	in.refuse()
 	return in.conn.RoundTrip(req)
+}
+
+// A mortalContext is for the calls that client-go refuses by itself, once their context has ended.
+type mortalContext struct {
+	context.Context
+	in *instance
+}
+
+func (c mortalContext) Err() error {
+	c.in.refuse()
+	return c.Context.Err()
 }
 
 // start takes the process to where it first needs the scheduler.
@@ -206,7 +221,6 @@ func (r *run) forget(controller string) {
 func (p *process) crash() {
 	p.stop()
 	p.r.clock.disturb(p.r.now())
-	p.r.pause(p.name, p.r.draw(staysDown, ""))
 	p.r.settle()
 }
 

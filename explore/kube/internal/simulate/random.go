@@ -119,7 +119,11 @@ func (p *random) deviates(d *deviation, who string, _ int) bool {
 }
 
 func (p *random) draw(d *deviation, who string) int {
-	if p.Float64() < p.oddsOf(occasion{d, who}, 0.3, 2) {
+	low, high := 0.3, 2.0
+	if d == otherNames {
+		low, high = 0.2, 0.2
+	}
+	if p.Float64() < p.oddsOf(occasion{d, who}, low, high) {
 		return d.sizes[p.IntN(len(d.sizes))]
 	}
 	return 0

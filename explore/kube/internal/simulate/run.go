@@ -31,8 +31,8 @@ type run struct {
 	// label and bubble tell the run's goroutines from others, in a profile and in a dump of stacks.
 	label, bubble string
 	// These are shared with the watchdog, outside the bubble.
-	progress        atomic.Int64
-	stop, abandoned atomic.Bool
+	progress              atomic.Int64
+	slow, stop, abandoned atomic.Bool
 
 	// mu guards all below. The scheduler holds it, except while it lets other code run.
 	mu    sync.Mutex
@@ -40,6 +40,8 @@ type run struct {
 	over  bool
 	store *transport.Store
 	gone  []*apiserver.Object
+	// names picks the uids and generated names.
+	names int
 
 	processes []*process
 	builtins  builtins
@@ -64,7 +66,7 @@ type run struct {
 }
 
 func newRun(s *simulator, job Job) *run {
-	return &run{sim: s, job: job, policy: newPolicy(job), failing: map[explore.Task]Step{}, leases: map[apiserver.Key]bool{}, budgets: newBudgets(s.Options)}
+	return &run{sim: s, job: job, policy: newPolicy(job), failing: map[explore.Task]Step{}, leases: map[apiserver.Key]bool{}, budgets: newBudgets(s.System)}
 }
 
 // A move is a step that could be taken next.
@@ -108,7 +110,9 @@ func (r *run) play() {
 			return
 		}
 		r.beginStep(m.name, m.task, m.by)
-		m.take()
+		if m.take(); m.kind == fault || len(r.step().Deviations) > 0 {
+			r.clock.lastNews = r.now()
+		}
 		r.endStep()
 	}
 }
@@ -116,9 +120,9 @@ func (r *run) play() {
 func (r *run) start() {
 	_, _ = r.chooser().pick([]*move{{name: firstStep}})
 	r.beginStep(firstStep, explore.Task{}, "")
-	seed := uint64(r.draw(otherSeed, ""))
-	seedLibraries(seed)
-	r.store = r.sim.seeded.Clone(seed)
+	seedLibraries(uint64(r.draw(otherSeed, "")))
+	r.names = r.draw(otherNames, "")
+	r.store = r.sim.seeded.Clone(uint64(r.names))
 	r.store.OnChange = r.changed
 	objects := apiserver.Sorted(r.store.List(&apiserver.Query{}))
 	if r.job.Observe {
@@ -318,6 +322,8 @@ func (r *run) conclude() {
 	}
 	r.trace.Steps = r.trace.Steps[:max(shown, 1)]
 	r.checkInvariants(true)
+	// Operators store hashes of uids and generated names, so other ones would make every outcome differ.
+	r.trace.Incomparable = r.names != 0
 }
 
 func (r *run) shutDown() {

@@ -34,8 +34,6 @@ type Sampler struct {
 	Stopped bool
 	// Progress, if set, is called after each round.
 	Progress func()
-	// Keep, if set, picks the runs that count.
-	Keep func(*Trace) bool
 
 	sys     *System
 	call    *Call
@@ -158,11 +156,15 @@ func (s *Sampler) round(ctx context.Context, jobs []Job) []*Trace {
 	return traces
 }
 
-// one makes a single run. Its trace is empty if ctx has ended.
 func (s *Sampler) one(ctx context.Context, job Job) *Trace {
 	job.PromptCalls = s.promptCalls
+	return runOne(ctx, s.runners[0], job)
+}
+
+// runOne returns an empty, abandoned trace if ctx has ended.
+func runOne(ctx context.Context, r runner, job Job) *Trace {
 	if ctx.Err() == nil {
-		if traces := s.runners[0].run(ctx, []Job{job}); len(traces) > 0 {
+		if traces := r.run(ctx, []Job{job}); len(traces) > 0 {
 			return traces[0]
 		}
 	}
@@ -213,8 +215,9 @@ func (s *Sampler) take(ctx context.Context, job Job, t *Trace) error {
 		s.livelocks++
 	}
 	// The runs that would follow one of these are as costly, and tell the same.
-	s.Stopped = t.Abandoned || t.Cut != "" || s.livelocks > maxLivelocks || t.Finding(Finding{Problem: explore.Divergence}.ID()) != nil
-	if t.Brief || s.Keep != nil && !s.Keep(t) {
+	s.Stopped = t.Abandoned || t.Cut != "" || s.livelocks > maxLivelocks ||
+		slices.ContainsFunc(t.Findings, func(f Finding) bool { return f.Problem == explore.Divergence || f.Problem == explore.Hang })
+	if t.Brief {
 		return nil
 	}
 	for _, goal := range t.goals() {
@@ -267,7 +270,7 @@ func (s *Sampler) Found() (outcomes, findings []*Trace) {
 func Replay(ctx context.Context, sys *System, steps []string) (*Trace, error) {
 	p := inProcess{newSimulator(sys)}
 	defer p.close()
-	trace := p.run(ctx, []Job{{Steps: steps, Exact: true}})[0]
+	trace := runOne(ctx, p, Job{Steps: steps, Exact: true})
 	if trace.Abandoned {
 		why := trace.Cut
 		for _, f := range trace.Findings {

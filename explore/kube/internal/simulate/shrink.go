@@ -4,42 +4,65 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kcfgtool/kcfgtool/explore"
 )
 
 const (
-	// shrinkSteps is how many steps may be run to shrink one schedule, and maxShrunk how many schedules of a kind are shrunk.
-	shrinkSteps = 60_000
-	maxShrunk   = 6
-	// restartCost is that of a new worker, in steps.
-	restartCost = 3000
+	// The budgets are in steps. Starting a run counts as runCost, and starting a worker as restartCost.
+	findingBudget, outcomeBudget = 40_000, 10_000
+	runCost, restartCost         = 20, 4000
+	// maxShrunk is how many findings, and how many outcomes, a report shows.
+	maxShrunk = 6
 )
 
-// Shrink shortens the schedules of the findings, and of the outcomes if there are several.
+// Shrink shortens the schedules of the findings, and of the shortest outcomes if there are several.
 func (s *Sampler) Shrink(ctx context.Context) {
-	outcomes, findings := 0, 0
-	for _, goal := range s.goals {
-		t, count := s.best[goal], &outcomes
-		f := t.Finding(goal)
-		if f != nil {
-			count = &findings
+	if s.polluted {
+		return
+	}
+	goals := slices.Clone(s.goals)
+	slices.SortStableFunc(goals, func(a, b string) int { return size(s.best[a].upTo(a)) - size(s.best[b].upTo(b)) })
+	var findings, outcomes []*shrinker
+	shown := map[string]bool{}
+	for _, goal := range goals {
+		t := s.best[goal]
+		k := &shrinker{ctx: ctx, goal: goal, best: t, budget: findingBudget, promptCalls: s.promptCalls}
+		switch f := t.Finding(goal); {
+		case f != nil && (f.Problem == explore.Divergence || t.Abandoned && f.Problem == explore.Hang):
+			// Each try would take as long as the limit that found it.
+		case f != nil:
+			findings = append(findings, k)
+		case len(t.Stuck) > 0 && !shown[t.Stuck[0].Task.Reconciler]:
+			findings, shown[t.Stuck[0].Task.Reconciler] = append(findings, k), true
+		case s.outcomes > 1:
+			k.budget, outcomes = outcomeBudget, append(outcomes, k)
 		}
-		slow := f != nil && (f.Problem == explore.Divergence || t.Abandoned && f.Problem == explore.Hang)
-		if *count++; *count <= maxShrunk && !slow && !s.polluted && (f != nil || s.outcomes > 1 || len(t.Stuck) > 0) {
-			k := shrinker{s, ctx, goal, t, shrinkSteps}
-			k.shrink()
-			s.best[goal] = k.best
-		}
+	}
+	all := slices.Concat(findings[:min(len(findings), maxShrunk)], outcomes[:min(len(outcomes), maxShrunk)])
+	var group sync.WaitGroup
+	for i, r := range s.runners {
+		group.Go(func() {
+			for j := i; j < len(all); j += len(s.runners) {
+				all[j].runner = r
+				all[j].shrink()
+			}
+		})
+	}
+	group.Wait()
+	for _, k := range all {
+		s.best[k.goal] = k.best
 	}
 }
 
 type shrinker struct {
-	*Sampler
-	ctx    context.Context
-	goal   string
-	best   *Trace
-	budget int
+	ctx         context.Context
+	runner      runner
+	promptCalls bool
+	goal        string
+	best        *Trace
+	budget      int
 }
 
 // reaches runs the steps, and then the prompt schedule. It keeps the run if that is the shortest way to the goal.
@@ -47,8 +70,8 @@ func (k *shrinker) reaches(steps []string) bool {
 	if k.budget <= 0 {
 		return false
 	}
-	t := k.one(k.ctx, Job{Steps: steps, Until: k.goal, Announce: k.best.Abandoned})
-	if k.budget -= t.Taken + 10; t.Abandoned {
+	t := runOne(k.ctx, k.runner, Job{Steps: steps, Until: k.goal, Announce: k.best.Abandoned, PromptCalls: k.promptCalls})
+	if k.budget -= t.Taken + runCost; t.Abandoned {
 		if k.budget -= restartCost; !k.best.Abandoned {
 			k.budget = 0
 		}
@@ -102,7 +125,7 @@ func (k *shrinker) withoutDeviations(steps []string) []string {
 			steps = plainer
 		}
 	}
-	for _, word := range []string{"seed", "order", "interrupted", "late"} {
+	for _, word := range []string{"seed", "names", "order", "interrupted", "late"} {
 		without(0, len(steps), func(d string) bool { return strings.Contains(d, word) })
 	}
 	for i := range steps {

@@ -32,6 +32,8 @@ type System struct {
 	// Faults are by the name of a controller or program. Those under "" are for all others.
 	Faults  map[string]Faults
 	Options explore.Options
+	// MaxDelays, if positive, bounds the delays of a run, so that runs can be compared with a search.
+	MaxDelays int
 	// Logger gets the output of the manager and of the programs.
 	Logger logr.Logger
 
@@ -81,6 +83,8 @@ type simulator struct {
 	memo     memo
 	// outsideGo is how many goroutines are in system calls when a run is quiet.
 	outsideGo uint64
+	// crowded says that goroutines outside the run were busy when it was last quiet.
+	crowded bool
 }
 
 func newSimulator(sys *System) *simulator {
@@ -173,7 +177,7 @@ func (s *System) faultsOf(name string, standIn bool) Faults {
 
 // stepLimit is how many steps in a row, with no time passing, count as growth without end.
 func (s *System) stepLimit() int {
-	return (100 + 4*len(s.Objects)) * cmp.Or(s.Options.MaxNovelWrites, 50)
+	return (10 + len(s.Objects)/2) * cmp.Or(s.Options.MaxNovelWrites, 500)
 }
 
 // epoch is the time at which every bubble starts.

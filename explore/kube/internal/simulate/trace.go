@@ -37,16 +37,16 @@ type Trace struct {
 	Steps []Step
 	// Brief says that Start and Steps were left out, as they show nothing new.
 	Brief bool
-	// Taken counts the steps, including the idle ones that Steps leaves off its end.
+	// Taken is the cost of the run, in steps. It includes the idle ones that Steps leaves off its end.
 	Taken int
-	// Delays counts the interruptions, late events, other orders, and waits with work pending.
-	Delays int
 
 	// Rests says that the run came to an outcome, which Digest identifies.
-	Rests   bool
-	Digest  uint64
-	Stuck   []Step
-	Polling []explore.Task
+	Rests  bool
+	Digest uint64
+	// Incomparable says that the outcome counts only if someone is stuck in it.
+	Incomparable bool
+	Stuck        []Step
+	Polling      []explore.Task
 
 	Findings []Finding
 	// Cut says why the run was given up.
@@ -122,7 +122,7 @@ func (t *Trace) outcome() string {
 
 // goals returns the IDs of the outcome and the findings.
 func (t *Trace) goals() (ids []string) {
-	if t.Rests {
+	if t.Rests && (!t.Incomparable || len(t.Stuck) > 0) {
 		ids = append(ids, t.outcome())
 	}
 	for _, f := range t.Findings {

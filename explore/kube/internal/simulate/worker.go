@@ -66,9 +66,7 @@ func (c *Call) Serve(sys *System) {
 		}
 	}
 	send(message{})
-	// The live heap is small, so the default would collect after every other run.
-	debug.SetGCPercent(400)
-	debug.SetMaxStack(256 << 20)
+	debug.SetMaxStack(64 << 20) // Endless recursion then ends before it is taken for a hang.
 	sim, sent, goroutines := newSimulator(sys), map[string]int{}, runtime.NumGoroutine()
 	defer sim.close()
 	restore := takeOverProcess()
