@@ -62,7 +62,7 @@ func TestTheReadmeLinksEveryPage(t *testing.T) {
 func TestGoSnippetsAreQuotedFromExamples(t *testing.T) {
 	words := func(text string) string { return strings.Join(strings.Fields(strings.ReplaceAll(text, "//", "")), " ") }
 	var examples string
-	for _, pattern := range []string{"*", "*/*", "*/*/*"} {
+	for _, pattern := range []string{"*", "*/*", "*/*/*", "*/*/*/*"} {
 		paths, err := filepath.Glob(testenv.Root(pattern, "example_test.go"))
 		require.NoError(t, err)
 		for _, path := range paths {
