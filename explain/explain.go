@@ -154,6 +154,9 @@ func (e *explainer) explain(id kcfg.NodeID) *Leaf {
 	shown := e.shown(state, path)
 	solution := e.solve(leaf, premises, misses, shown)
 
+	if solution.Feasibility == smt.NotFound {
+		solution.Values = nil // those of the constraints that were solved are not the whole
+	}
 	values := smt.NewEvaluator(e.Definition(), solution.Values)
 	leaf.Merges = e.casesTaken(path, values)
 	e.describeState(leaf, state, values)

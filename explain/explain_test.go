@@ -87,6 +87,7 @@ func TestOutputsAreDecoded(t *testing.T) {
 	} {
 		assert.Equal(t, want, leaves(t, failing(output))[0].Output.Decoded, output)
 	}
+	assert.Equal(t, &explain.Output{Term: "KV1_b +Int 1", Decoded: "8"}, leaves(t, failing("KV1_b + 1"))[0].Output)
 	assert.Equal(t, &explain.Output{Term: "f(KV0_a)"}, leaves(t, failing("f(KV0_a)"))[0].Output)
 }
 

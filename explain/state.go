@@ -59,6 +59,9 @@ func (e *explainer) describeState(leaf *Leaf, state term.CTerm, values *smt.Eval
 			leaf.Output = &Output{}
 		}
 		leaf.Output.Term = e.printer.Line(output)
+		if !isBytes && value != nil && !output.IsGround() {
+			leaf.Output.Decoded = e.printer.Line(value)
+		}
 	}
 }
 

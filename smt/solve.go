@@ -3,6 +3,7 @@ package smt
 import (
 	"cmp"
 	"maps"
+	"math/big"
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/term"
@@ -118,7 +119,7 @@ func (s *search) define(v, value *term.Term) {
 // value wrongly. Products of variables are such functions at first, which keeps most queries linear.
 func (s *search) run() Solution {
 	best := Solution{Feasibility: NotFound, Reason: "no values that Z3 offered made the constraints true"}
-	for _, guess := range []*term.Term{zero, one} {
+	for _, guess := range s.guesses() {
 		if solution, _ := s.evaluate(nil, guess); solution.Feasibility == Checked {
 			return solution
 		}
@@ -155,6 +156,21 @@ func (s *search) run() Solution {
 		}
 	}
 	return best
+}
+
+// guesses spares the solver most questions. A lone variable is tried at the edges of its bounds.
+func (s *search) guesses() []*term.Term {
+	const mostGuesses = 50
+	guesses := []*term.Term{zero, one}
+	if len(s.variables) == 1 && s.variables[0].Sort() == term.SortInt {
+		term.Walk(func(t *term.Term) bool {
+			if n, ok := intValue(t); ok && len(guesses) < mostGuesses {
+				guesses = append(guesses, integer(n), integer(new(big.Int).Add(n, big.NewInt(1))), integer(new(big.Int).Sub(n, big.NewInt(1))))
+			}
+			return true
+		}, s.constraints...)
+	}
+	return guesses
 }
 
 // model returns the solver's values under the first of some assumptions that has any.
