@@ -66,16 +66,24 @@ func at(ctx context.Context, proofs *proof.Selection, path string, options Optio
 	if err != nil {
 		return nil, err
 	}
-	return Of(ctx, p, options)
+	return of(ctx, p, proofs.Status, options)
 }
 
 // Of explains one proof. It reads only the nodes on the way to those that it explains.
 // For a proof in memory, pass its Outline.
 func Of(ctx context.Context, p *proof.Outline, options Options) (*Proof, error) {
-	result := &Proof{ID: p.ID, Status: p.ShownStatus(), Leaves: []*Leaf{}}
+	return of(ctx, p, proof.SelectLoaded(p.Proof).Status, options)
+}
+
+// of takes statuses from a selection, which looks at each subproof once.
+func of(ctx context.Context, p *proof.Outline, statusOf func(*proof.Proof) proof.Status, options Options) (*Proof, error) {
+	result := &Proof{ID: p.ID, Status: statusOf(p.Proof), Leaves: []*Leaf{}}
 	for _, sub := range p.Subproofs {
-		if sub != nil && sub.Status() != proof.Passed {
-			result.Subproofs = append(result.Subproofs, Subproof{sub.ID, sub.Status()})
+		if sub == nil {
+			continue
+		}
+		if status := statusOf(sub); status == proof.Failed || status == proof.Pending {
+			result.Subproofs = append(result.Subproofs, Subproof{sub.ID, status})
 		}
 	}
 	ids, err := picked(p.Proof, options.Nodes)

@@ -157,6 +157,14 @@ func TestAMergedLeafTakesOneOfItsCases(t *testing.T) {
 	}
 }
 
+func TestASubproofThatHasNotPassedIsNamed(t *testing.T) {
+	p, sub := sketch.Proof("1 {x: X}\n 2 {x: R}\n 1 -1-> 3\n 3 covered by 2"), failing(`""`)
+	p.ID, sub.ID, p.Subproofs = "caller", "callee", []*proof.Proof{sub}
+	explained, err := explain.Of(t.Context(), p.Outline(), explain.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"caller (FAILED)", "  its subproof callee is FAILED"}, explained.Lines())
+}
+
 func TestNodesThatDoNotExistAreRefused(t *testing.T) {
 	for name, want := range map[string]string{"99": "has no node 99", "0": "has no node 0", "@end": "neither a node's id"} {
 		_, err := explain.Of(t.Context(), failing(`""`).Outline(), explain.Options{Nodes: []string{name}})
