@@ -54,6 +54,21 @@ func (d *Decision) choose(sort term.Sort, value func(i int) *term.Term) *term.Te
 	return term.If(sort, d.Test, a, b)
 }
 
+// follow undoes choose: it gives each case its arm of an #if.
+func (d *Decision) follow(t *term.Term, found func(i int, value *term.Term)) {
+	switch {
+	case d == nil:
+	case d.Test == nil:
+		found(d.Case, t)
+	case t.IsIf() && t.Args()[0] == d.Test:
+		d.Then.follow(t.Args()[1], found)
+		d.Else.follow(t.Args()[2], found)
+	default:
+		d.Then.follow(t, found)
+		d.Else.follow(t, found)
+	}
+}
+
 // guard returns constraints that say each case's own. What both sides of a test
 // say, nested implications included, is said once.
 func (d *Decision) guard(own [][]*term.Term) []*term.Term {
@@ -75,6 +90,31 @@ func (d *Decision) guard(own [][]*term.Term) []*term.Term {
 		}
 	}
 	return common
+}
+
+// unguard undoes guard: it fills in what the constraints say in each case.
+func (d *Decision) unguard(constraints []*term.Term, own [][]*term.Term) {
+	if d == nil || len(constraints) == 0 {
+		return
+	}
+	if d.Test == nil {
+		own[d.Case] = constraints
+		return
+	}
+	passes, fails := term.Holds(d.Test), term.Holds(term.NotBool(d.Test))
+	var a, b []*term.Term
+	for _, c := range constraints {
+		switch args := c.Args(); {
+		case c.Is("#Implies", 2) && args[0] == passes:
+			a = append(a, term.Conjuncts(args[1])...)
+		case c.Is("#Implies", 2) && args[0] == fails:
+			b = append(b, term.Conjuncts(args[1])...)
+		default:
+			a, b = append(a, c), append(b, c)
+		}
+	}
+	d.Then.unguard(a, own)
+	d.Else.unguard(b, own)
 }
 
 // pyk drops the conditions of a merged edge when it saves a proof, and a reduced #if
@@ -129,49 +169,4 @@ func readNumbering(constraint *term.Term) (*Decision, int) {
 		return d, most
 	}
 	return nil, 0
-}
-
-// outcomes holds the value of each test that a condition spells out.
-type outcomes map[*term.Term]bool
-
-func outcomesOf(condition *term.Term) outcomes {
-	o := outcomes{}
-	for _, conjunct := range term.Conjuncts(condition) {
-		if test := term.AsBool(conjunct); test != nil {
-			o[test], o[term.NotBool(test)] = true, false
-		}
-	}
-	return o
-}
-
-// value follows an #if as far as its tests are known.
-func (o outcomes) value(t *term.Term) *term.Term {
-	for t.IsIf() {
-		holds, known := o[t.Args()[0]]
-		switch {
-		case !known:
-			return t
-		case holds:
-			t = t.Args()[1]
-		default:
-			t = t.Args()[2]
-		}
-	}
-	return t
-}
-
-// unguard returns what the constraints say, given the tests that are known.
-func (o outcomes) unguard(constraints []*term.Term) (said []*term.Term) {
-	for _, c := range constraints {
-		var holds, known bool
-		if c.Is("#Implies", 2) {
-			holds, known = o[term.AsBool(c.Args()[0])]
-		}
-		if !known {
-			said = append(said, c)
-		} else if holds {
-			said = slices.Concat(said, o.unguard(term.Conjuncts(c.Args()[1])))
-		}
-	}
-	return said
 }

@@ -106,20 +106,37 @@ func (m *Merge) read(source, node term.CTerm, frame *term.Term) {
 			m.Shared = append(m.Shared, c)
 		}
 	}
-	guards := m.Guards()
 	for i, rest := range m.Unguard(guarded) {
-		c := &m.Cases[i]
-		c.Rest = append(c.Rest, rest...)
-		if len(definitions) > 0 {
-			known := outcomesOf(guards[i])
-			for name, value := range definitions {
-				c.Values[name] = known.value(value)
-			}
+		m.Cases[i].Rest = append(m.Cases[i].Rest, rest...)
+	}
+	if m.Decision != nil {
+		for name, value := range definitions {
+			m.Decision.follow(value, func(i int, value *term.Term) { m.Cases[i].Values[name] = value })
+		}
+		return
+	}
+	for i := 0; i < len(m.Cases) && len(definitions) > 0; i++ {
+		known := term.SetOf(term.Each(term.Conjuncts(m.Cases[i].Condition), term.AsBool))
+		for name, value := range definitions {
+			m.Cases[i].Values[name] = valueWhere(known, value)
 		}
 	}
-	if m.Decision == nil {
-		m.readBindings(fresh.Minus(term.FreeVars(m.Variables...)))
+	m.readBindings(fresh.Minus(term.FreeVars(m.Variables...)))
+}
+
+// valueWhere follows another tool's #if as far as its tests, or their negations, are known.
+func valueWhere(known term.Set, t *term.Term) *term.Term {
+	for t.IsIf() {
+		switch args := t.Args(); {
+		case known[args[0]]:
+			t = args[1]
+		case known[term.NotBool(args[0])]:
+			t = args[2]
+		default:
+			return t
+		}
 	}
+	return t
 }
 
 // definitionIn takes V ==K t apart.
@@ -171,10 +188,8 @@ func (m *Merge) readBindings(candidates term.Vars) {
 // Unguard returns what constraints that [Merge.Guard] wrote say in each case.
 func (m *Merge) Unguard(constraints []*term.Term) [][]*term.Term {
 	own := make([][]*term.Term, len(m.Cases))
-	if m.Decision != nil && len(constraints) > 0 {
-		for i, guard := range m.Guards() {
-			own[i] = outcomesOf(guard).unguard(constraints)
-		}
+	if m.Decision != nil {
+		m.Decision.unguard(constraints, own)
 		return own
 	}
 	var common []*term.Term

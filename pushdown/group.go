@@ -28,6 +28,8 @@ func (s *site) whyApart(a arm) (kcfg.NodeID, string) {
 		return end.ID, "vacuous"
 	case s.IsHeld(end.ID) || !end.Config.IsCell():
 		return end.ID, "not a configuration"
+	case s.rules.Narrowed(head.CTerm, end.CTerm) != nil:
+		return end.ID, "its edge narrows the sort of a variable, which a merged node would do for every case"
 	case s.isOpen[end.ID]:
 		return end.ID, "a prover can go on from a leaf of this branch, or refute it; --merge-open merges it all the same"
 	case !s.Implications && !a.edge.IsMerged() && definesNewVariable(head.CTerm, end.CTerm):

@@ -37,11 +37,8 @@ func (d *Draft) result(before, after *proof.Proof, verification *verify.Result) 
 		Proof: after, Before: before.Graph.Size(), After: after.Graph.Size(), Verification: verification,
 		AssumedTotal: slices.Sorted(maps.Keys(d.assumedTotal)), SolverFailed: verification.SolverFailed,
 	}
-	for _, id := range after.Graph.IDs() {
-		if m := after.Graph.Merge(id); m != nil && m.Form != kcfg.Conditional && len(m.Variables) > 0 {
-			r.Warnings = []string{"pyk cannot use this proof as a summary: the rules of its merged edges have fresh variables, which it does not quantify"}
-			break
-		}
+	if slices.ContainsFunc(after.Graph.IDs(), d.hasFreshVariables) {
+		r.Warnings = []string{"pyk cannot use this proof as a summary: the rules of its merged edges have fresh variables, which it does not quantify"}
 	}
 	for id := range d.open.history {
 		if !d.pinned[id] && d.Graph.Successor(id) != nil {
@@ -60,4 +57,14 @@ func (d *Draft) result(before, after *proof.Proof, verification *verify.Result) 
 		r.Apart[place[reason]].Nodes = append(r.Apart[place[reason]].Nodes, id)
 	}
 	return r
+}
+
+// hasFreshVariables reports whether a node has a merged edge whose variables no #if defines.
+func (d *Draft) hasFreshVariables(id kcfg.NodeID) bool {
+	edge, ok := d.Graph.Successor(id).(*kcfg.Edge)
+	if !ok || !edge.IsMerged() || slices.ContainsFunc(d.Graph.Node(edge.Target).Constraints, kcfg.IsNumbering) {
+		return false
+	}
+	m := d.Graph.Merge(id)
+	return m != nil && m.Form != kcfg.Conditional && len(m.Variables) > 0
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/kcfg"
@@ -57,7 +58,9 @@ func sameSuccessor(a, b kcfg.Successor) bool {
 		})
 	case *kcfg.Split:
 		b, ok := b.(*kcfg.Split)
-		return ok && slices.EqualFunc(a.Branches, b.Branches, func(a, b kcfg.Branch) bool { return a.Target == b.Target && a.CSubst.Equal(b.CSubst) })
+		return ok && slices.EqualFunc(a.Branches, b.Branches, func(a, b kcfg.Branch) bool {
+			return a.Target == b.Target && a.CSubst.Equal(b.CSubst) && maps.Equal(a.CSubst.Subst, b.CSubst.Subst)
+		})
 	case *kcfg.Cover:
 		b, ok := b.(*kcfg.Cover)
 		return ok && a.Target == b.Target && a.CSubst.Equal(b.CSubst)

@@ -65,6 +65,23 @@ func TestASplitOnSortsIsACondition(t *testing.T) {
 	assert.NotEqual(t, smt.Proved, judge(t, before, withCases("1 {pc: 0, x: X.KItem}\n1 splits 3\n1 splits 4"+ends, nil)).Verdict)
 }
 
+func TestABranchKeepsTheSortThatItsSubstitutionGives(t *testing.T) {
+	const graph = "1 {x: X.KItem}\n1 splits 2 with X = X.Int\n1 splits 3 {x: X.Bool} with X = X.Bool\n2 {x: X.Int}"
+	before, after := sketch.Proof(graph), sketch.Proof(graph)
+	after.Graph.Successor(1).(*kcfg.Split).Branches[1].CSubst.Subst = nil
+	assert.NotEqual(t, smt.Proved, judge(t, before, after).Verdict)
+}
+
+func TestOneNodeCannotHoldANameAtTwoSorts(t *testing.T) {
+	for sort, want := range map[string]smt.Verdict{"Int": smt.Proved, "Bool": smt.Refuted} {
+		before := withCases("1 {x: X}\n1 splits 2 if X != 0\n1 splits 3 if X == 0\n2 -1-> 4 {x: H.Int}\n3 -1-> 5 {x: H."+sort+"}", nil)
+		after := withCases(`1 {x: X}
+			1 -1-> 6 {x: V.KItem} if Or(X != 0, X == 0), Implies(X != 0, Equals(V.KItem, H.Int)), Implies(X == 0, Equals(V.KItem, H.`+sort+`))`,
+			map[kcfg.NodeID]string{1: "X != 0, X == 0"})
+		assert.Equal(t, want, judge(t, before, after).Verdict, sort)
+	}
+}
+
 func TestBelowARenamingThePathSpeaksOfAnotherVariable(t *testing.T) {
 	const graph = "1 {x: X} if X > 5\n1 splits 2 with X = X + 9 only if X > -4\n1 splits 3 if X < 0\n2 -1-> 4 {x: 0}"
 	after := sketch.Proof(graph)

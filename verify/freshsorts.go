@@ -48,6 +48,20 @@ func (c *comparison) checkSortOfFresh(a *argument, s *side, node kcfg.NodeID, v,
 	}
 }
 
+// checkSortsOfCases demands that no case narrows a variable for the others: in one node,
+// a name has every sort that is written on it.
+func (c *comparison) checkSortsOfCases(a *argument, m *merge) {
+	for _, name := range c.resorted() {
+		inNode, inSource := m.target.Occurrences(name), m.source.Occurrences(name)
+		for i := 0; i < len(m.cases) && inNode != nil && !m.fresh.Has(name); i++ {
+			own := slices.Concat(inSource, m.cases[i].state.Occurrences(name))
+			if at := slices.IndexFunc(inNode, func(v *term.Term) bool { return !c.isAmong(v, own) }); at >= 0 && len(own) > 0 {
+				a.fail(smt.Refuted, m.target.ID, "it gives %s the sort %s in case %d too", name, inNode[at].Sort(), i+1)
+			}
+		}
+	}
+}
+
 func isCollection(_ term.Collection, ok bool) bool { return ok }
 
 // showsSort reports whether the proof puts a term where a variable of a sort stands.

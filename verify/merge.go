@@ -172,6 +172,9 @@ func (c *comparison) takeApart(a *argument, s *side, m *merge) {
 		state := term.CTerm{Config: m.target.Config, Constraints: slices.Concat(a.Facts(m.conditions[i]).Unsettled(m.shared), says)}
 		m.cases = append(m.cases, mergeCase{state.Map(values.Applier()), values})
 	}
+	if a.holds() && !s.trusted && c.before != nil {
+		c.checkSortsOfCases(a, m)
+	}
 }
 
 // checkCase proves PC #Implies SUBST from the node, and the node from PC and SUBST.

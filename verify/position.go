@@ -31,7 +31,7 @@ type position struct {
 	// merge and mergeCase name the case of a merged edge that the node is in.
 	merge     *merge
 	mergeCase int
-	// values holds the fresh variables of all merged nodes on the path.
+	// values holds the fresh variables of the merged nodes just above.
 	values term.Subst
 
 	// Sums along the path. The hashes only help to find a position's counterpart.

@@ -116,8 +116,11 @@ func (u *unfolder) addChild(p *position, target kcfg.NodeID, guard []*term.Term)
 	}
 	node := u.Graph.Node(target)
 	child := &position{
-		node: node, state: node.CTerm, parent: p, guard: guard, values: p.values,
+		node: node, state: node.CTerm, parent: p, guard: guard,
 		level: p.level + 1, depth: p.depth, rulesHash: p.rulesHash, guardHash: p.guardHash + u.hashGuard(guard),
+	}
+	if p.merge != nil {
+		child.values = p.values
 	}
 	p.children = append(p.children, child)
 	return child
@@ -172,6 +175,12 @@ func (c *comparison) guardOfBranch(csubst term.CSubst, source *position) []*term
 		scope = term.FreeVars(source.node.Config).Union(source.variables())
 	}
 	guard := csubst.Condition(scope)
+	for _, name := range c.resorted() {
+		// X := X:Int is no identity if the source has X:KItem.
+		if v := csubst.Subst[name]; v != nil && v.Kind() == term.KVariable && v.Name() == name && !c.isAmong(v, source.state.Occurrences(name)) {
+			guard = append(guard, term.Apply("#HasSort", term.Var(name, ""), term.Token(v.Sort().String(), "Sort")))
+		}
+	}
 	if csubst.IsCondition() {
 		return guard
 	}
@@ -231,7 +240,7 @@ func (u *unfolder) edge(p *position, edge *kcfg.Edge) {
 		if m.cases != nil {
 			child.state, child.merge, child.mergeCase = m.cases[i].state, m, i
 			child.values = m.cases[i].values
-			if len(p.values) > 0 {
+			if p.merge != nil && len(p.values) > 0 {
 				child.values = maps.Clone(p.values)
 				maps.Copy(child.values, m.cases[i].values)
 			}

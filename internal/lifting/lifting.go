@@ -39,7 +39,7 @@ func (r *Rules) WhyNot(source, target term.CTerm, conditions []*term.Term) strin
 	if introduced := target.Vars().Minus(source.Vars()); len(introduced) > 0 {
 		return fmt.Sprintf("the split stays below the edge that introduces %s", introduced[0].Name())
 	}
-	if v := r.narrowed(source, target); v != nil {
+	if v := r.Narrowed(source, target); v != nil {
 		return fmt.Sprintf("the split stays below the edge that takes %s to have sort %s", v.Name(), v.Sort())
 	}
 	assumed := r.Assumed(source, target)
@@ -73,7 +73,7 @@ func (r *Rules) Assumed(source, target term.CTerm) []*term.Term {
 // Forgets says why an edge from start cannot pass over middle, where it has assumed
 // some constraints, and end at end: its rule would no longer ensure them.
 func (r *Rules) Forgets(start, middle, end term.CTerm, assumed []*term.Term) string {
-	if v := r.narrowed(start, middle); v != nil && !r.hasSort(end, v) {
+	if v := r.Narrowed(start, middle); v != nil && !r.hasSort(end, v) {
 		return fmt.Sprintf("an edge takes %s to have sort %s, and the next node does not say so", v.Name(), v.Sort())
 	}
 	if len(assumed) == 0 {
@@ -110,7 +110,7 @@ func Captures(start, source, target term.CTerm) string {
 func (r *Rules) IsCondition(source *kcfg.Node, branch kcfg.Branch) bool {
 	vars, target := source.Vars(), r.graph.Node(branch.Target)
 	used := target.Vars().Union(term.FreeVars(branch.CSubst.Condition(vars)...))
-	return branch.CSubst.IsCondition() && len(used.Minus(vars)) == 0 && r.narrowed(source.CTerm, target.CTerm) == nil
+	return branch.CSubst.IsCondition() && len(used.Minus(vars)) == 0 && r.Narrowed(source.CTerm, target.CTerm) == nil
 }
 
 // Flattens reports whether a node's split can become part of a split above it.
@@ -118,8 +118,8 @@ func (r *Rules) Flattens(node *kcfg.Node, split *kcfg.Split) bool {
 	return !slices.ContainsFunc(split.Branches, func(b kcfg.Branch) bool { return !r.IsCondition(node, b) })
 }
 
-// narrowed returns a variable of from that to has at a sort which from does not imply.
-func (r *Rules) narrowed(from, to term.CTerm) *term.Term {
+// Narrowed returns a variable of from that to has at a sort which from does not imply.
+func (r *Rules) Narrowed(from, to term.CTerm) *term.Term {
 	for _, name := range r.resorted() {
 		for _, v := range to.Occurrences(name) {
 			if len(from.Occurrences(name)) > 0 && !r.hasSort(from, v) {
