@@ -1,7 +1,6 @@
 package kcfg
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/kcfgtool/kcfgtool/term"
