@@ -131,8 +131,12 @@ func (r *request) namespaceLabels() labels.Set {
 	return set
 }
 
-// mutate returns d as the mutating webhooks leave it.
+// mutate returns d as the admission plugins and the mutating webhooks leave it.
 func (r *request) mutate(operation admissionv1.Operation, d *draft, old *Object) (*draft, error) {
+	d, err := r.runPlugins(d, old)
+	if err != nil {
+		return nil, err
+	}
 	return r.admit(true, operation, d, old)
 }
 

@@ -100,11 +100,15 @@ func (d *draft) complete(old *Object) {
 	if !d.kind.completes {
 		return
 	}
-	obj := d.typed()
-	builtin.Complete(obj, old.typedOrNil())
-	completed := must(d.kind.encodeTyped(obj))
-	completed.setStatus(d.body)
-	*d = *completed
+	builtin.Complete(d.typed(), old.typedOrNil())
+	*d = *d.reencode()
+}
+
+// reencode returns the draft after a change to what typed gave.
+func (d *draft) reencode() *draft {
+	changed := must(d.kind.encodeTyped(d.source))
+	changed.setStatus(d.body)
+	return changed
 }
 
 // typedOrNil is for a built-in kind, whose stored objects always decode.

@@ -49,7 +49,7 @@ func startCluster(t *testing.T) *cluster {
 	env.ControlPlane.GetAPIServer().Configure().
 		Set("bind-address", loopback).Set("advertise-address", loopback).Set("endpoint-reconciler-type", "none").
 		Set("enable-priority-and-fairness", "false").
-		Set("disable-admission-plugins", "ServiceAccount,RuntimeClass,DefaultTolerationSeconds,Priority,StorageObjectInUseProtection")
+		Set("disable-admission-plugins", "RuntimeClass")
 	config, err := env.Start()
 	t.Cleanup(func() { require.NoError(t, env.Stop()) })
 	require.NoError(t, err)
@@ -89,6 +89,7 @@ func (c *cluster) serveWebhooks(t *testing.T) {
 
 func (c *cluster) createNamespace(t *testing.T, name string) {
 	require.NoError(t, c.Create(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}))
+	require.NoError(t, c.Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: "default"}}))
 }
 
 // startControllers runs kube-controller-manager with those controllers, and no port open.

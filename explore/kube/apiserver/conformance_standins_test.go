@@ -53,7 +53,8 @@ var kubelet = standin.Pods{
 func compareStandIns(t *testing.T, real *cluster) {
 	server, err := apiserver.New(apiserver.Config{})
 	require.NoError(t, err)
-	real.startControllers(t, "garbage-collector-controller", "deployment-controller", "replicaset-controller", "statefulset-controller", "job-controller")
+	real.startControllers(t, "garbage-collector-controller", "deployment-controller", "replicaset-controller", "statefulset-controller", "job-controller",
+		"persistentvolumeclaim-protection-controller")
 	mgr, err := manager.New(real.env.Config, manager.Options{Metrics: metricsserver.Options{BindAddress: "0"}})
 	require.NoError(t, err)
 	require.NoError(t, kubelet.SetupWithManager(mgr))

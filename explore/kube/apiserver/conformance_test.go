@@ -282,10 +282,13 @@ func listed(list client.ObjectList) any {
 
 var arbitrary = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|made-[a-z0-9]{5}`)
 
+var tokenVolume = regexp.MustCompile(`kube-api-access-[a-z0-9]{5}`)
+
 // normal returns an answer as JSON values, without what docs/apiserver.md says may differ.
 func (on *side) normal(answer any) (value any) {
 	data, err := json.Marshal(answer)
 	if err == nil {
+		data = tokenVolume.ReplaceAll(data, []byte("token"))
 		err = json.Unmarshal(arbitrary.ReplaceAllFunc(data, func(token []byte) []byte {
 			if on.aliases[string(token)] == "" {
 				on.aliases[string(token)] = fmt.Sprint("arbitrary", len(on.aliases))

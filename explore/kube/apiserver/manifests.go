@@ -46,7 +46,7 @@ func (s *Server) readManifests(path string) error {
 		total += used
 	}
 	if total == 0 {
-		return fmt.Errorf("%s: holds no CustomResourceDefinition or webhook configuration", path)
+		return fmt.Errorf("%s: holds no CustomResourceDefinition, webhook configuration or role", path)
 	}
 	return nil
 }
@@ -85,6 +85,8 @@ func (s *Server) addManifest(document []byte) (relevant bool, err error) {
 	switch header.Kind {
 	case "CustomResourceDefinition":
 		return true, s.addDefinition(document)
+	case "Role", "ClusterRole":
+		return true, s.addRole(document)
 	case "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration":
 		// The fields that matter here are common to both.
 		var configuration admissionregistrationv1.ValidatingWebhookConfiguration

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
+	"github.com/kcfgtool/kcfgtool/explore/kube/internal/transport"
 )
 
 func readSamples(t *testing.T) (samples []*unstructured.Unstructured) {
@@ -111,4 +112,46 @@ func TestWhichListsHaveNoOrder(t *testing.T) {
 		o := all[slices.IndexFunc(all, func(o *apiserver.Object) bool { return o.Key().Kind.Kind == kind })]
 		assert.Equal(t, want, o.IsUnordered(strings.Split(fields, ".")), path)
 	}
+}
+
+func TestRolesInTheManifestsLimitAnOperator(t *testing.T) {
+	server, err := serverFor(t, `
+kind: ClusterRole
+rules: [{apiGroups: [""], resources: [pods], verbs: [create, get]}]
+---
+kind: Role
+metadata: {namespace: ns}
+rules: [{apiGroups: [""], resources: [pods/status], verbs: ["*"], resourceNames: [mine]}]`)
+	require.NoError(t, err)
+	store, ctx, mine, other := transport.NewStore(server), t.Context(), pod("mine"), pod("other")
+	c, err := client.New(store.Connect().Config(), client.Options{})
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(store.Client(transport.Session{}).Create(ctx, namespace("ns")), c.Create(ctx, mine), c.Create(ctx, other), c.Status().Update(ctx, mine)))
+	for _, err := range []error{c.Update(ctx, mine), c.Status().Update(ctx, other), c.List(ctx, &corev1.PodList{}), c.Create(ctx, namespace("new"))} {
+		assert.True(t, apierrors.IsForbidden(err), err)
+	}
+}
+
+func TestAPodNeedsItsServiceAccount(t *testing.T) {
+	c, p := newWorld(t).client(), pod("p")
+	p.Spec.ServiceAccountName = "worker"
+	assert.True(t, apierrors.IsForbidden(c.Create(t.Context(), p)))
+	require.NoError(t, errors.Join(c.Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: named("worker")}), c.Create(t.Context(), p)))
+	p.Spec.Volumes, p.Spec.Containers[0].VolumeMounts = nil, nil
+	assert.ErrorContains(t, c.Update(t.Context(), p), "immutable", "it has gained the volume of its token")
+}
+
+func TestAClaimStaysWhileAPodUsesIt(t *testing.T) {
+	server, session := testServer(t)
+	c, ctx, user := newCollected(server, session, 0), t.Context(), pod("p")
+	samples := readSamples(t)
+	claim := samples[slices.IndexFunc(samples, func(u *unstructured.Unstructured) bool { return u.GetKind() == "PersistentVolumeClaim" })]
+	claim.SetNamespace("ns")
+	user.Spec.NodeName = "node"
+	user.Spec.Volumes = []corev1.Volume{{Name: "v", VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim.GetName()}}}}
+	require.NoError(t, errors.Join(c.Seed(ctx, claim, user), c.Delete(ctx, claim)))
+	c.settle(t)
+	require.NoError(t, errors.Join(c.Get(ctx, client.ObjectKeyFromObject(claim), claim), c.Delete(ctx, user, client.GracePeriodSeconds(0))))
+	c.settle(t)
+	assert.True(t, apierrors.IsNotFound(c.Get(ctx, client.ObjectKeyFromObject(claim), claim)))
 }

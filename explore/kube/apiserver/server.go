@@ -38,7 +38,7 @@ type Config struct {
 	// Manifests are YAML files, or directories of them. A CustomResourceDefinition in them gives its
 	// kind a scope, subresources, defaults, pruning, validation and server-side apply; without one, a
 	// kind has a status subresource if its Go type has a Status field. Webhook configurations say
-	// which requests each webhook sees.
+	// which requests each webhook sees, and Roles and ClusterRoles which requests an operator may make.
 	Manifests []string
 }
 
@@ -50,6 +50,7 @@ type Server struct {
 	sorted     []*Kind
 	byGoType   map[reflect.Type]*Kind
 	byResource map[schema.GroupVersionResource]*Kind
+	grants     []grant
 	webhooks   []webhookRule
 }
 

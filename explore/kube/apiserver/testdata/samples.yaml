@@ -5,7 +5,8 @@ metadata: {name: rich, labels: {app: a}, annotations: {note: text}}
 spec:
   restartPolicy: OnFailure
   activeDeadlineSeconds: 600
-  serviceAccountName: worker
+  serviceAccountName: default
+  automountServiceAccountToken: false
   hostname: host
   subdomain: peers
   nodeSelector: {disk: ssd}

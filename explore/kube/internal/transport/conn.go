@@ -140,6 +140,9 @@ func (c *Conn) serve(ctx context.Context, req *apiserver.Request, format format)
 	if c.closed {
 		return nil, errClosed
 	}
+	if err := s.core.Server.Authorize(req); err != nil {
+		return nil, err
+	}
 	if req.Verb == "watch" {
 		return c.watch(ctx, req, format)
 	}

@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
@@ -22,6 +23,7 @@ import (
 //	is deleted in the Foreground        drops the finalizer, once no dependent blocks it
 //	has owners gone or in Foreground    drops those references; if none is left, deletes it
 //	is a deleted Namespace              deletes what is in it; once that is gone, finalizes it
+//	is a deleted claim                  drops its protection, once no Pod on a node uses it
 
 // GarbageAfter returns the keys that the garbage collector must reconcile after a change, which
 // the session's store already holds. Old is nil for a creation, new for a deletion.
@@ -49,8 +51,11 @@ func (c *Client) GarbageAfter(old, new *apiserver.Object) []apiserver.Key {
 			}
 		}
 	}
-	if isEmptying(new) && !isEmptying(old) {
+	if isEmptying(new) && !isEmptying(old) || isProtected(new) && !isProtected(old) {
 		keys = append(keys, new.Key())
+	}
+	if new == nil {
+		keys = append(keys, slices.DeleteFunc(claimsInUse(old), func(claim apiserver.Key) bool { return !isProtected(c.live.Get(claim)) })...)
 	}
 	if namespace := (apiserver.Key{Kind: namespaces, Name: cmp.Or(new, old).Key().Namespace}); new == nil && namespace.Name != "" && isEmptying(c.live.Get(namespace)) {
 		keys = append(keys, namespace)
@@ -62,6 +67,15 @@ func (c *Client) GarbageAfter(old, new *apiserver.Object) []apiserver.Key {
 // CollectGarbage runs one reconcile of the garbage collector. Its reads are always fresh.
 func (c *Client) CollectGarbage(ctx context.Context, key apiserver.Key) error {
 	o := c.live.Get(key)
+	if isProtected(o) {
+		users := &apiserver.Query{Kind: pods, Namespace: key.Namespace}
+		users.Where("using "+key.Name, func(pod *apiserver.Object) bool { return slices.Contains(claimsInUse(pod), key) })
+		if len(c.live.List(users)) == 0 {
+			if err := c.dropFinalizer(ctx, o, claimProtection); err != nil {
+				return err
+			}
+		}
+	}
 	switch {
 	case o == nil:
 		return nil
@@ -247,4 +261,25 @@ func isEmptying(o *apiserver.Object) bool {
 	}
 	finalizers, _, _ := unstructured.NestedStringSlice(o.Fields(), "spec", "finalizers")
 	return len(finalizers) > 0
+}
+
+const claimProtection = "kubernetes.io/pvc-protection"
+
+var pods = schema.GroupKind{Kind: "Pod"}
+
+func isProtected(o *apiserver.Object) bool { return isDeletedWith(o, claimProtection) }
+
+// claimsInUse returns those of a Pod that has a node.
+func claimsInUse(o *apiserver.Object) (claims []apiserver.Key) {
+	spec, _ := o.Fields()["spec"].(map[string]any)
+	if o.Key().Kind != pods || spec["nodeName"] == nil {
+		return nil
+	}
+	volumes, _ := spec["volumes"].([]any)
+	for _, volume := range volumes {
+		if name, found, _ := unstructured.NestedString(volume.(map[string]any), "persistentVolumeClaim", "claimName"); found {
+			claims = append(claims, apiserver.Key{Kind: schema.GroupKind{Kind: "PersistentVolumeClaim"}, Namespace: o.Key().Namespace, Name: name})
+		}
+	}
+	return claims
 }
