@@ -12,3 +12,10 @@ $(KUBERNETES_TOOLS)/bin/kube-apiserver:
 .PHONY: conformance
 conformance: kubernetes ## Compare the in-memory API server with a real one
 	go test -tags conformance -count=1 -parallel 4 -run Conformance ./explore/kube/apiserver
+
+# The other tests run on the oldest controller-runtime that is supported. examples/thirdparty has the newest.
+.PHONY: test-versions
+test-versions: ## Check that kcfgtool upgrades nothing in an operator, and test the explorer on the newest controller-runtime
+	go vet -stdversion ./...
+	go test -tags versions -count=1 -run UpgradesNothing ./internal/project
+	go -C examples/thirdparty test -short -vet=off github.com/kcfgtool/kcfgtool/explore/kube/...
