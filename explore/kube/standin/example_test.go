@@ -10,7 +10,6 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/kcfgtool/kcfgtool/explore"
 	"github.com/kcfgtool/kcfgtool/explore/kube"
 	"github.com/kcfgtool/kcfgtool/explore/kube/standin"
 )
@@ -22,7 +21,7 @@ func Example() {
 	job.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
 	job.Spec.Template.Spec.Containers = []corev1.Container{{Name: "main", Image: "backup:1"}}
 
-	result, err := kube.Explore(ctx, kube.Cluster{Setup: standin.SetupWithManager, Objects: []client.Object{job}, Options: explore.Options{Runs: -1}})
+	result, err := kube.Explore(ctx, kube.Cluster{Setup: standin.SetupWithManager, Objects: []client.Object{job}})
 	if err != nil {
 		panic(err)
 	}
