@@ -119,6 +119,14 @@ func (r *request) isSeenBy(rule *webhookRule, operation admissionv1.Operation, d
 		(rule.namespaces.Empty() || !r.kind.Namespaced || rule.namespaces.Matches(r.namespaceLabels()))
 }
 
+// hasWebhook reports whether any sees a request that leaves the labels of old as they are.
+func (r *request) hasWebhook(operation admissionv1.Operation, old *Object) bool {
+	if r.Admission == nil {
+		return len(r.Server.webhooks) > 0
+	}
+	return slices.ContainsFunc(r.Admission.rules, func(rule webhookRule) bool { return r.isSeenBy(&rule, operation, nil, old) })
+}
+
 func listed[T ~string](patterns []T, value T) bool {
 	return slices.Contains(patterns, value) || slices.Contains(patterns, "*")
 }
@@ -155,7 +163,7 @@ func (r *request) admit(mutating bool, operation admissionv1.Operation, d *draft
 	a := r.Admission
 	if a == nil {
 		if len(r.Server.webhooks) > 0 {
-			return nil, notModelled("a write by a session with no admission, when the manifests configure webhooks")
+			return nil, notModelled("a write while nothing serves the webhooks that the manifests configure")
 		}
 		return d, nil
 	}

@@ -153,6 +153,9 @@ func (r *request) commit(d *draft, old *Object) *Object {
 	if r.dryRun {
 		return d.snapshot()
 	}
+	if old != nil && equal(d.body, old.body()) && reflect.DeepEqual(&d.meta, &old.meta) {
+		return old
+	}
 	o := d.seal(old, r.Sequence)
 	if o != old {
 		r.Store.Put(o)

@@ -127,11 +127,15 @@ func (k *Kind) undecodable(err error) error {
 }
 
 func (o *Object) draft() *draft {
-	d := &draft{kind: o.kind, meta: *o.meta.DeepCopy(), body: maps.Clone(o.fields)}
-	delete(d.body, "apiVersion")
-	delete(d.body, "kind")
-	delete(d.body, "metadata")
-	return d
+	return &draft{kind: o.kind, meta: *o.meta.DeepCopy(), body: o.body()}
+}
+
+func (o *Object) body() map[string]any {
+	body := maps.Clone(o.fields)
+	delete(body, "apiVersion")
+	delete(body, "kind")
+	delete(body, "metadata")
+	return body
 }
 
 func (d *draft) clone() *draft {
@@ -179,12 +183,12 @@ func (d *draft) typed() resource {
 	return d.source
 }
 
-func (d *draft) json() []byte { return must(json.Marshal(d.fields())) }
+func (d *draft) json() []byte { return []byte(encode(d.fields())) }
 
 // snapshot returns the draft with the resourceVersion it has, for an answer that is not stored.
 func (d *draft) snapshot() *Object {
 	fields := d.fields()
-	return &Object{kind: d.kind, meta: d.meta, fields: fields, json: string(must(json.Marshal(fields)))}
+	return &Object{kind: d.kind, meta: d.meta, fields: fields, json: encode(fields)}
 }
 
 // seal returns the object to store, or old if the draft is the same. Its resourceVersion is the

@@ -49,7 +49,8 @@ type Object struct {
 	decoded    resource
 	decodeErr  error
 
-	merges sync.Map // from mergeKey to *draft
+	merges     sync.Map // from mergeKey to *draft
+	repeatable sync.Map // from a subresource to whether sending the object back to it changes nothing
 }
 
 // Key returns the object's kind, namespace and name.

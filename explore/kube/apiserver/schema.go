@@ -30,6 +30,10 @@ type customSchema struct {
 	whole, status crvalidation.SchemaValidator
 	// rules are compiled on first use, which takes a noticeable time. They are nil if there are none.
 	rules func() *cel.Validator
+
+	// passed holds hashes of what has passed a check. Checks are slow, and schedules repeat the same content.
+	mu     sync.Mutex
+	passed map[uint64]bool
 }
 
 func newCustomSchema(external *apiextensionsv1.JSONSchemaProps) (_ *customSchema, err error) {
@@ -112,30 +116,75 @@ func (s *customSchema) defaults() map[string]any {
 
 // validate lets an update keep what was invalid before. It looks only at the status if that is all
 // that the request can change.
-func (s *customSchema) validate(d *draft, old *Object, statusOnly bool) (errs field.ErrorList) {
-	now := d.fields()
-	var was any
-	var options []cel.Option
-	if old == nil {
-		errs = crvalidation.ValidateCustomResource(nil, now, s.whole)
-	} else {
-		pair := celcommon.NewCorrelatedObject(now, old.fields, &celmodel.Structural{Structural: s.structure})
-		was, options = old.fields, []cel.Option{cel.WithRatcheting(pair)}
-		if !statusOnly {
-			errs = crvalidation.ValidateCustomResourceUpdate(nil, now, was, s.whole, crvalidation.WithRatcheting(pair))
-		} else if status, found := now["status"]; found {
-			errs = crvalidation.ValidateCustomResourceUpdate(field.NewPath("status"), status, old.fields["status"], s.status, crvalidation.WithRatcheting(pair.Key("status")))
+func (s *customSchema) validate(d *draft, old *Object, statusOnly bool) field.ErrorList {
+	// A schema sees no metadata but the name.
+	name, now := hashOf([]any{d.meta.Name, d.meta.GenerateName, statusOnly}), sync.OnceValue(d.fields)
+	content := combine(name, hashOf(d.body))
+	errs := s.check(content, func() field.ErrorList { return s.validateShape(now(), nil, statusOnly) })
+	if len(errs) > 0 && old != nil {
+		errs = s.validateShape(now(), old.fields, statusOnly)
+	}
+	if len(errs) > 0 || s.rules() == nil {
+		return errs
+	}
+	var before uint64
+	if old != nil {
+		before = hashOf(old.body())
+	}
+	return s.check(combine(content, before), func() (errs field.ErrorList) {
+		var was any
+		var options []cel.Option
+		if old != nil {
+			was, options = old.fields, []cel.Option{cel.WithRatcheting(s.correlate(now(), old.fields))}
 		}
+		// The caller's context could end the evaluation, and the answer must depend on the objects alone.
+		errs, _ = s.rules().Validate(context.Background(), nil, s.structure, now(), was, celconfig.RuntimeCELCostBudget, options...)
+		return errs
+	})
+}
+
+// check runs validate unless it has passed for that hash.
+func (s *customSchema) check(hash uint64, validate func() field.ErrorList) field.ErrorList {
+	const most = 1 << 14
+	s.mu.Lock()
+	passed := s.passed[hash]
+	s.mu.Unlock()
+	if passed {
+		return nil
+	}
+	errs := validate()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.passed) == most || s.passed == nil {
+		s.passed = map[uint64]bool{}
+	}
+	s.passed[hash] = len(errs) == 0
+	return errs
+}
+
+func (s *customSchema) correlate(now, was map[string]any) *celcommon.CorrelatedObject {
+	return celcommon.NewCorrelatedObject(now, was, &celmodel.Structural{Structural: s.structure})
+}
+
+// validateShape applies all but the CEL rules. It forgives what is the same in was, which may be nil.
+func (s *customSchema) validateShape(now, was map[string]any, statusOnly bool) (errs field.ErrorList) {
+	path := field.NewPath("status")
+	status, hasStatus := now["status"]
+	switch {
+	case !statusOnly && was == nil:
+		errs = crvalidation.ValidateCustomResource(nil, now, s.whole)
+	case !statusOnly:
+		errs = crvalidation.ValidateCustomResourceUpdate(nil, now, was, s.whole, crvalidation.WithRatcheting(s.correlate(now, was)))
+	case !hasStatus:
+	case was == nil:
+		errs = crvalidation.ValidateCustomResource(path, status, s.status)
+	default:
+		errs = crvalidation.ValidateCustomResourceUpdate(path, status, was["status"], s.status, crvalidation.WithRatcheting(s.correlate(now, was).Key("status")))
 	}
 	if !statusOnly {
 		errs = append(errs, s.validateEmbedded(now)...)
 	}
-	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, s.structure, now)...)
-	if len(errs) == 0 && s.rules() != nil {
-		// The caller's context could end the evaluation, and the answer must depend on the objects alone.
-		errs, _ = s.rules().Validate(context.Background(), nil, s.structure, now, was, celconfig.RuntimeCELCostBudget, options...)
-	}
-	return errs
+	return append(errs, listtype.ValidateListSetsAndMaps(nil, s.structure, now)...)
 }
 
 // validateEmbedded checks the metadata of embedded objects. The function takes a context in later versions.

@@ -11,11 +11,18 @@ import (
 )
 
 func (r *request) update() (*Object, error) {
-	d, err := r.decode()
+	old, err := r.stored()
 	if err != nil {
 		return nil, err
 	}
-	old, err := r.stored()
+	if old != nil && r.repeats(old) {
+		return old, nil
+	}
+	return r.updateFrom(old)
+}
+
+func (r *request) updateFrom(old *Object) (*Object, error) {
+	d, err := r.decode()
 	if err != nil {
 		return nil, err
 	}
@@ -27,6 +34,29 @@ func (r *request) update() (*Object, error) {
 	}
 	r.trackUpdate(d, old)
 	return r.replace(d, old)
+}
+
+// repeats reports whether an update sends old back as it is, and nothing could object to that.
+// Many controllers end each reconcile so.
+func (r *request) repeats(old *Object) bool {
+	sent, k := r.given.Object, r.kind
+	if sent == nil || k.goType == nil || reflect.TypeOf(sent).Elem() != k.goType || old.isPastGrace() {
+		return false
+	}
+	stored, err := old.Typed()
+	if err != nil || !reflect.DeepEqual(sent, stored) || r.hasWebhook(admissionv1.Update, old) {
+		return false
+	}
+	// The Go type may not hold all that is stored, or a CEL rule may ask for a change, so ask once in full.
+	accepted, known := old.repeatable.Load(r.subresource)
+	if !known {
+		trial, session := *r, *r.Session
+		trial.Session, trial.dryRun, session.Admission = &session, true, &Admission{}
+		result, err := trial.updateFrom(old)
+		accepted = err == nil && result.json == old.json
+		old.repeatable.Store(r.subresource, accepted)
+	}
+	return accepted.(bool)
 }
 
 func (r *request) conflict(format string, args ...any) error {
@@ -99,7 +129,7 @@ func (r *request) prepareUpdate(d *draft, old *Object) *draft {
 		}
 		d.complete(old)
 		// A Deployment's annotations are copied to its ReplicaSets, so they count as its spec.
-		if k.generation && !reflect.DeepEqual(d.body, before.body) ||
+		if k.generation && !equal(d.body, before.body) ||
 			k.is(deploymentKind) && !maps.Equal(d.meta.Annotations, old.meta.Annotations) {
 			d.meta.Generation++
 		}

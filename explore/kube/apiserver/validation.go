@@ -24,7 +24,9 @@ func (r *request) validate(d *draft, old *Object) error {
 	case k.schema != nil:
 		errs = append(errs, k.schema.validate(d, old, statusOnly)...)
 	case k.Builtin && !statusOnly:
-		errs = append(errs, builtin.Validate(d.typed(), old.typedOrNil())...)
+		if old == nil || !equal(d.body, old.body()) || k.is("Secret") { // A Secret of one type needs an annotation.
+			errs = append(errs, builtin.Validate(d.typed(), old.typedOrNil())...)
+		}
 	case k.scalable:
 		errs = append(errs, validateCounts(d)...)
 	}

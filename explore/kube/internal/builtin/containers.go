@@ -14,7 +14,7 @@ func init() {
 	envName := text(utilvalidation.IsRelaxedEnvVarName)
 	fields[corev1.Container](rules{
 		"name": need(dnsLabel), "image": required, "volumeMounts": distinct("MountPath"), "resizePolicy": distinct("ResourceName"),
-		"imagePullPolicy": oneOf("Always IfNotPresent Never"), "terminationMessagePolicy": oneOf("File FallbackToLogsOnError"), "restartPolicy": orEmpty(oneOf("Always")),
+		"imagePullPolicy": oneOf("Always IfNotPresent Never"), "terminationMessagePolicy": oneOf("File FallbackToLogsOnError"),
 	})
 	check(checkContainer)
 	fields[corev1.ContainerPort](rules{"name": portName, "containerPort": need(port), "hostPort": port, "protocol": protocol})

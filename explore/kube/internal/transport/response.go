@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
-	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -49,10 +48,13 @@ func (f format) list(items []*apiserver.Object, version uint64, next string) str
 
 // withoutType returns o as an item of a list of a built-in kind, which names the kind only once.
 func withoutType(o *apiserver.Object) string {
-	fields := maps.Clone(o.Fields())
-	delete(fields, "apiVersion")
-	delete(fields, "kind")
-	return encode(fields)
+	k, text := o.Kind().GVK, o.JSON()
+	// With sorted keys, these two nearly always lie just so. If not, a client copes with them.
+	rest, starts := strings.CutPrefix(text, `{"apiVersion":"`+k.GroupVersion().String()+`",`)
+	if before, after, found := strings.Cut(rest, `"kind":"`+k.Kind+`","metadata":`); starts && found && strings.Count(before, "{") == strings.Count(before, "}") {
+		return "{" + before + `"metadata":` + after
+	}
+	return text
 }
 
 // encode is for API types, which can always be marshalled.

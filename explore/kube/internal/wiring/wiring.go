@@ -75,8 +75,10 @@ func (w *Wiring) setUp(ctx context.Context, setup func(manager.Manager) error) (
 			return err
 		}
 	}
-	if w.admission, err = w.server.Admission(mgr.webhooks.byPath); err != nil {
-		return err
+	if len(mgr.webhooks.byPath) > 0 { // A simulation wires its stand-ins apart from the operator's webhooks.
+		if w.admission, err = w.server.Admission(mgr.webhooks.byPath); err != nil {
+			return err
+		}
 	}
 	return w.Err()
 }
