@@ -70,6 +70,7 @@ type Reconciler struct {
 	// Process names the reconcilers that share their caches and crash together. The default is Name.
 	Process string
 	// NoDelays keeps Options.Delays from striking it, as suits a simple model of a controller that is not under test.
+	// The search also runs its keys at once when they have nothing to do, if that can be shown to lose nothing.
 	NoDelays bool
 	Faults   Faults
 }

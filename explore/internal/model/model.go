@@ -19,6 +19,9 @@ type Model struct {
 	Tasks  []*Task
 	// Standing tasks are always pending. Time can pass while Patient ones have work.
 	Standing, Patient, AtRest state.Set
+	// LevelTriggered tasks are presumed to be pending whenever they have work. TriggerChanges counts changes to that set.
+	LevelTriggered state.Set
+	TriggerChanges int
 	// Finals are the invariants that hold only in outcomes.
 	Finals []*Task
 	// Computed counts the transitions that needed user code, by their class.

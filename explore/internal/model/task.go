@@ -55,9 +55,10 @@ type Task struct {
 
 	decisions *decision
 	// enqueuers are the tasks that have been seen to enqueue this one.
-	enqueuers state.Set
-	component int
-	group     *group
+	enqueuers     state.Set
+	edgeTriggered bool
+	component     int
+	group         *group
 }
 
 // Reconciler returns the name of the reconciler whose code the task runs, if any.

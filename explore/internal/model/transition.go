@@ -13,6 +13,8 @@ type Transition struct {
 	Disturbed   []*Move
 	Class       Class
 	HasFindings bool
+	// Idle is set if all that the task can do is to leave the queue.
+	Idle bool
 
 	// dependents are the tasks that do not commute with it, as of a version of the footprints.
 	dependents state.Set
@@ -73,6 +75,7 @@ func (m *Model) Transition(t *Task, s state.Row) (*Transition, error) {
 		}
 	}
 	m.learn(t, tr, d.wiped)
+	m.learnTrigger(t, tr)
 	t.insert(m.Layout.Pad(s), tr)
 	return tr, nil
 }

@@ -13,6 +13,7 @@ func (p *pass) commit(workers []*worker) error {
 			p.s.hits[class] += n
 		}
 		p.counts.Commuted += w.x.tally.commuted
+		p.idled += w.x.tally.idled
 		if timed = timed || w.x.tally.timed; p.focus != nil {
 			p.focus.outsiders.AddAll(w.x.outsiders)
 		}

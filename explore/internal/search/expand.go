@@ -11,6 +11,8 @@ type expander struct {
 	m      *model.Model
 	reduce func(*expander)
 	focus  *focus
+	// trustTriggers is for a test, which shows that they must be checked.
+	trustTriggers bool
 
 	// About the current state:
 	pending   state.Set // tasks to evaluate now
@@ -33,13 +35,15 @@ type expander struct {
 
 // A gap is what the model lacks for a state: a transition, fresh dependents, or else what time does.
 type gap struct {
-	task  *model.Task
-	stale bool
+	task *model.Task
+	// edgeTriggered is set if the task has work, and is not pending.
+	edgeTriggered bool
+	stale         bool
 }
 
 type tally struct {
-	hits     [3]int
-	commuted int
+	hits            [3]int
+	commuted, idled int
 	// timed is set if the clock has had to move.
 	timed bool
 }
@@ -66,6 +70,14 @@ func (x *expander) plan(s state.Row, full bool) (gap, bool) {
 		atRest := x.m.AtRest.Word(i)
 		x.pending[i], x.waiting[i] = s[word]&^atRest, s[word]&atRest
 		x.evaluated[i], x.active[i], x.enabled[i] = 0, 0, 0
+	}
+	if !full && x.reduce != nil && len(x.m.LevelTriggered) > 0 {
+		if g, ok, chose := x.planIdle(s); !ok || chose {
+			return g, ok
+		}
+		if g, ok := x.checkTriggers(s); !ok && !x.trustTriggers {
+			return g, false
+		}
 	}
 	if g, ok := x.evaluateAll(s, x.pending); !ok || x.plainOnly {
 		return g, ok
@@ -194,6 +206,8 @@ func (x *expander) prepare(s state.Row, full bool) (state.Row, error) {
 		switch {
 		case ok:
 			return s, nil
+		case g.edgeTriggered:
+			x.m.NoteEdgeTriggered(g.task)
 		case g.task != nil:
 			_, err = x.m.Transition(g.task, s)
 		case g.stale:

@@ -38,6 +38,7 @@ var (
 		"no queue dependence":     reducing(shortcut{noQueue: true}.reduce),
 		"no-ops first":            reducing(noOpsFirst),
 		"no second pass":          func(s *searcher) { s.singlePass = true },
+		"no check of triggers":    func(s *searcher) { s.trustTriggers = true },
 		"no cycle rule":           func(s *searcher) { s.noCycleRule = true },
 	}
 )

@@ -28,15 +28,18 @@ type pass struct {
 	runaway     []Finding
 	cuts        []string
 
-	growthsAtStart int
+	// idled counts the states in which only an idle task was run.
+	idled                                 int
+	growthsAtStart, triggerChangesAtStart int
 	// inOrder holds while states have been expanded breadth first, so that parents lie on shortest paths.
 	inOrder bool
 }
 
 func (s *searcher) newPass(reduce func(*expander), f *focus) *pass {
 	s.passes++
-	p := &pass{s: s, m: s.m, graph: state.NewGraph(s.m.Layout.Pad(s.first)), focus: f, growthsAtStart: s.m.Growths(),
-		solo: &expander{m: s.m, reduce: reduce, focus: f}}
+	p := &pass{s: s, m: s.m, graph: state.NewGraph(s.m.Layout.Pad(s.first)), focus: f,
+		growthsAtStart: s.m.Growths(), triggerChangesAtStart: s.m.TriggerChanges,
+		solo: &expander{m: s.m, reduce: reduce, focus: f, trustTriggers: s.trustTriggers}}
 	for _, w := range s.workers {
 		w.x = *p.solo
 	}
@@ -83,7 +86,8 @@ func (p *pass) exhaust() error {
 }
 
 func (p *pass) outdated() bool {
-	return p.counts.Commuted > 0 && p.m.Growths() != p.growthsAtStart && !p.s.singlePass
+	grown := p.counts.Commuted > 0 && p.m.Growths() != p.growthsAtStart
+	return (grown || p.idled > 0 && p.m.TriggerChanges != p.triggerChangesAtStart) && !p.s.singlePass
 }
 
 func (p *pass) breadthFirst(next uint32) (err error) {

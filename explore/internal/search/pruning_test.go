@@ -57,8 +57,7 @@ func disagreement(t *testing.T, plain *plainGraph, disable Mechanism, tamper sea
 	}
 	want, got := plain.summaries[merge], summarize(result, merge)
 	for outcome, length := range got.Outcomes {
-		// With a delay or fault the plain search takes some steps as one, and groups run in a fixed order.
-		if shortest, ok := want.Outcomes[outcome]; ok && plain.disturbed() && length >= shortest {
+		if shortest, ok := want.Outcomes[outcome]; ok && plain.mayTakeDetours() && length >= shortest {
 			got.Outcomes[outcome] = shortest
 		}
 	}

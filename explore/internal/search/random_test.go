@@ -150,7 +150,7 @@ func randomToy(seed uint64, f family) *toy {
 		reconcilers, t.delays = 2+rng.IntN(2), []int{1, 1, 1, 2}[rng.IntN(4)]
 	}
 	for i := range reconcilers {
-		r := toyReconciler{process: i, noDelays: i == 2 && oneIn(2)}
+		r := toyReconciler{process: i, noDelays: i >= 2 && !oneIn(3)}
 		if i == 1 && oneIn(2) {
 			r.process = 0
 		}
@@ -181,6 +181,12 @@ func randomToy(seed uint64, f family) *toy {
 				w.key = 1
 			}
 			r.watches = append(r.watches, w)
+		}
+		// Such a reconciler is often level-triggered, or nearly.
+		for _, in := range r.code {
+			if r.noDelays && in.opcode != returnIf && !oneIn(4) {
+				r.watches = append(r.watches, toyWatch{object: in.object, mask: 7, guard: -1})
+			}
 		}
 		t.reconcilers = append(t.reconcilers, r)
 	}

@@ -73,8 +73,9 @@ func (s *plainState) gaveUp() (tasks []Task) {
 	return tasks
 }
 
-func (t *toy) disturbed() bool {
-	return t.delays > 0 || slices.ContainsFunc(t.reconcilers, func(r toyReconciler) bool { return r.faults.Crashes+r.faults.Stalls > 0 })
+// mayTakeDetours reports whether the search may give a schedule that is not a shortest one.
+func (t *toy) mayTakeDetours() bool {
+	return t.delays > 0 || slices.ContainsFunc(t.reconcilers, func(r toyReconciler) bool { return r.noDelays || r.faults.Crashes+r.faults.Stalls > 0 })
 }
 
 // A plainStep is a step in the making, and then an edge.

@@ -67,9 +67,9 @@ type searcher struct {
 	earlier Counts
 
 	// reduce narrows the chosen tasks. It is nil for a search that tries them all.
-	reduce                  func(*expander)
-	singlePass, noCycleRule bool
-	firstPassStates         int
+	reduce                                 func(*expander)
+	singlePass, noCycleRule, trustTriggers bool
+	firstPassStates                        int
 }
 
 var errSearchAgain = errors.New("this pass is not the last")

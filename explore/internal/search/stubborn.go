@@ -69,7 +69,7 @@ func (x *expander) close(seed int) bool {
 // task is put off for ever. Cycles among states below from are guarded already.
 func (p *pass) guardCycles(from uint32) error {
 	g := p.graph
-	if !g.MayCycle() || p.counts.Commuted == 0 || p.s.noCycleRule {
+	if !g.MayCycle() || p.counts.Commuted+p.idled == 0 || p.s.noCycleRule {
 		return nil
 	}
 	const onStack, done = 1, 2
