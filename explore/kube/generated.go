@@ -8,13 +8,16 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/kcfgtool/kcfgtool/explore/kube/apiserver"
 )
 
-// Uids and generated names depend on the order of creation, which must not make outcomes differ:
+// Uids, generated names and Pods' addresses depend on the order of creation, which must not make outcomes differ:
 //
 //	web-x7k2p    ->  web-(generated 1)
 //	its uid      ->  (uid of Pod default/web-(generated 1))
+//	its IP       ->  (IP of Pod default/web-(generated 1))
 //
 // and, if that Pod is gone but something still mentions it, web-(former 1) and (uid of former Pod default/web- 1).
 
@@ -43,6 +46,9 @@ func (c *catalog) noteTokens(o *apiserver.Object) {
 		c.tokens.Store(key.Name, prefix+"(former")
 		key.Name = prefix
 	}
+	if ip := podIP(o); ip != "" {
+		c.tokens.Store(ip, "(IP of former "+key.String())
+	}
 	if uid, ok := longUID(o); ok {
 		c.tokens.Store(uid, "(uid of former "+key.String())
 		c.tokens.Store(uid[:uidPrefix], "(start of the uid of former "+key.String())
@@ -66,34 +72,49 @@ func (s *renaming) number(token string) {
 
 // renamer also returns a text that differs for any other renaming.
 func (s *renaming) renamer() (rename func(string) string, version string) {
-	var pairs []string
-	// A token must come before its own prefix.
-	for _, token := range slices.Backward(slices.Sorted(maps.Keys(s.texts))) {
-		pairs = append(pairs, token, fmt.Sprintf("%s %d)", s.texts[token], s.numbers[token]))
+	replacements := make(map[string]string, len(s.texts)+2*len(s.objects))
+	for token, text := range s.texts {
+		replacements[token] = fmt.Sprintf("%s %d)", text, s.numbers[token])
 	}
-	byName := strings.NewReplacer(pairs...)
+	byName, _ := replacer(replacements)
+	nested := false
 	for _, o := range s.objects {
+		name := byName(o.Key().String())
+		nested = nested || len(uidStarts(name)) > 0
 		if uid, ok := longUID(o); ok {
-			name := byName.Replace(o.Key().String())
-			pairs = append(pairs, uid, "(uid of "+name+")", uid[:uidPrefix], "(start of the uid of "+name+")")
+			replacements[uid], replacements[uid[:uidPrefix]] = "(uid of "+name+")", "(start of the uid of "+name+")"
+		}
+		// Pods with one prefix may share an address.
+		if ip, text := podIP(o), "(IP of "+name+")"; ip != "" {
+			replacements[ip] = min(text, cmp.Or(replacements[ip], text))
 		}
 	}
+	rename, version = replacer(replacements)
 	// A name can hold part of another object's uid, whose own name can too.
-	for depth := 0; depth < 3 && len(uidStarts(texts(pairs))) > 0; depth++ {
-		inner := strings.NewReplacer(pairs...)
-		for i := 1; i < len(pairs); i += 2 {
-			pairs[i] = inner.Replace(pairs[i])
+	for depth := 0; nested && depth < 3; depth++ {
+		for token, text := range replacements {
+			replacements[token] = rename(text)
 		}
+		rename, version = replacer(replacements)
+	}
+	return rename, version
+}
+
+func replacer(replacements map[string]string) (replace func(string) string, version string) {
+	pairs := make([]string, 0, 2*len(replacements))
+	// A token must come before its own prefix.
+	for _, token := range slices.Backward(slices.Sorted(maps.Keys(replacements))) {
+		pairs = append(pairs, token, replacements[token])
 	}
 	return strings.NewReplacer(pairs...).Replace, strings.Join(pairs, "\x00")
 }
 
-func texts(pairs []string) string {
-	var all strings.Builder
-	for i := 1; i < len(pairs); i += 2 {
-		all.WriteString(pairs[i])
+func podIP(o *apiserver.Object) string {
+	status, _ := o.Fields()["status"].(map[string]any)
+	if ip, _ := status["podIP"].(string); o.Key().Kind == (schema.GroupKind{Kind: "Pod"}) {
+		return ip
 	}
-	return all.String()
+	return ""
 }
 
 // uidStarts returns each part of a text that could be the start of a uid.
@@ -147,7 +168,7 @@ func (c *catalog) renameGenerated(all []*apiserver.Object, content func(*apiserv
 func (c *catalog) formerTokens(all []*apiserver.Object) map[string]string {
 	live, former := map[string]bool{}, map[string]string{}
 	for _, o := range all {
-		live[string(o.UID())], live[o.Key().Name] = true, true
+		live[string(o.UID())], live[o.Key().Name], live[podIP(o)] = true, true, true
 		if uid, ok := longUID(o); ok {
 			live[uid[:uidPrefix]] = true
 		}

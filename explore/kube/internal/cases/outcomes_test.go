@@ -122,3 +122,16 @@ func TestBothModesJudgeEachWrite(t *testing.T) {
 		})}
 	bothFind(t, c)
 }
+
+// Its Pod is named after the Widget's uid, so each run gives it another address.
+func TestAPodsAddressMakesNoOutcomeDifferent(t *testing.T) {
+	bothPass(t, kube.Cluster{Actions: []kube.Action{{Name: "create", Do: func(ctx Ctx, c client.Client) error { return c.Create(ctx, widget("w")) }}},
+		Setup: all(kubelet, onWidget("a", func(ctx Ctx, c client.Client, w *Widget) (Result, error) {
+			pod := &corev1.Pod{ObjectMeta: named("of-" + string(w.UID[:8])), Spec: podSpec("i")}
+			if err := c.Get(ctx, key(pod.Name), pod); err != nil {
+				_ = controllerutil.SetControllerReference(w, pod, scheme)
+				return done, client.IgnoreAlreadyExists(c.Create(ctx, pod))
+			}
+			return done, setPhase(ctx, c, w, "at "+pod.Status.PodIP+":80")
+		}, owns(&corev1.Pod{})))})
+}
