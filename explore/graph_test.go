@@ -2,6 +2,8 @@ package explore_test
 
 import (
 	"errors"
+	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -9,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	. "github.com/kcfgtool/kcfgtool/explore"
+	"github.com/kcfgtool/kcfgtool/internal/exploration"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/minimize"
 	"github.com/kcfgtool/kcfgtool/proof"
@@ -79,6 +82,9 @@ func TestTheProofToolsWorkOnAResult(t *testing.T) {
 				after := minimized.Proof
 				assert.Less(t, after.Graph.Len(), before.Graph.Len())
 				assert.Equal(t, before.Graph.Aliases, after.Graph.Aliases)
+				record, err := exploration.Of(after.Graph)
+				require.NoError(t, err)
+				assert.Len(t, record.Findings, len(result.Findings), "the verdict is kept")
 
 				for _, p := range []*proof.Proof{before, after} {
 					var text, dot, page strings.Builder
@@ -90,4 +96,21 @@ func TestTheProofToolsWorkOnAResult(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAnExplorationOfVersion1StillOpens(t *testing.T) {
+	data, err := os.ReadFile("testdata/race-version1.json")
+	require.NoError(t, err)
+	old, err := kcfg.Parse(data)
+	require.NoError(t, err)
+	record, err := exploration.Of(old)
+	require.NoError(t, err)
+	assert.Nil(t, record)
+
+	now := saved(t, search(t, race(2), Options{}).Graph)
+	require.Equal(t, now.Aliases, old.Aliases)
+	for _, id := range now.IDs() {
+		assert.Same(t, now.Node(id).Config, old.Node(id).Config)
+	}
+	assert.NoError(t, view.Page(io.Discard, proof.FromGraph(old), view.Options{}))
 }

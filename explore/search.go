@@ -23,10 +23,6 @@ import (
 // answers twice and did different things.
 var ErrNondeterministic = memo.ErrNondeterministic
 
-// ErrPolls is wrapped by the error for a reconcile that waits for a change by
-// calling again and again. Nothing else runs meanwhile, so it would never return.
-var ErrPolls = memo.ErrPolls
-
 // Search explores every schedule of the system within its budgets of delays and faults.
 //
 // A limit or the cancellation of ctx is no error: the result holds what was

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Spin times the workload race against the SPIN model checker, on a model with
-// the same states, and prints the ratios. Then it times the small workloads.
+// the same states. The ratios are like for like: one core each, and no compiler. Then it times the small workloads.
 // It needs spin and gcc on PATH.
 //
 //	make bench-explore
@@ -57,17 +57,20 @@ func compare(dir string, unreduced, reduced, runs int) error {
 		return err
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "search\tstates\tSPIN\texplorer\ton one core\ttime ratio\tCPU ratio\tbytes a state\twith the program's own\tSPIN's")
+	fmt.Fprintln(table, "search\tstates\tSPIN's verifier\tbuilding it\texplorer on one core\tratio\tCPU ratio\ton all cores\tbytes a state\twith the program's own\tSPIN's")
 	for _, c := range []struct {
 		name, prune, define string
 		n                   int
 	}{{"unreduced", "none", "-DNOREDUCE", unreduced}, {"reduced", "exact", "", reduced}} {
+		// -o2 and -o3 keep SPIN from hiding winner, which nothing reads, and from merging the two steps.
+		build, err := measure(dir, fmt.Sprintf("spin -DN=%d -o2 -o3 -a race.pml", c.n), "gcc -O2 -DSAFETY -DNOBOUNDCHECK -DNOFAIR -o pan pan.c "+c.define)
+		if err != nil {
+			return err
+		}
 		var spin, ours, oneCore usage
 		search := fmt.Sprintf("./workloads -w race -n %d -prune %s -json", c.n, c.prune)
 		for range runs {
-			// -o2 and -o3 keep SPIN from hiding winner, which nothing reads, and from merging the two steps.
-			theirs, spinErr := measure(dir, fmt.Sprintf("spin -DN=%d -o2 -o3 -a race.pml", c.n),
-				"gcc -O2 -DSAFETY -DNOBOUNDCHECK -DNOFAIR -o pan pan.c "+c.define, "./pan -n -w24")
+			theirs, spinErr := measure(dir, "./pan -n -w24")
 			mine, err := measure(dir, search)
 			alone, aloneErr := measure(dir, "env GOMAXPROCS=1 "+search)
 			if err := errors.Join(spinErr, err, aloneErr); err != nil {
@@ -82,9 +85,9 @@ func compare(dir string, unreduced, reduced, runs int) error {
 		if states == 0 || states != ours.number(`"states":(\d+)`) || !isComplete(ours) {
 			return fmt.Errorf("the searches are not the same:\n%s%s", spin.output, ours.output)
 		}
-		fmt.Fprintf(table, "race %d %s\t%d\t%.2f s\t%.2f s\t%.2f s\t%.2f\t%.2f\t%d\t%d\t%d\n", c.n, c.name, states,
-			spin.wall.Seconds(), ours.wall.Seconds(), oneCore.wall.Seconds(), ours.wall.Seconds()/spin.wall.Seconds(),
-			ours.cpu.Seconds()/spin.cpu.Seconds(), (ours.peak-idle.peak)/states, ours.peak/states, spin.peak/states)
+		fmt.Fprintf(table, "race %d %s\t%d\t%.2f s\t%.2f s\t%.2f s\t%.2f\t%.2f\t%.2f s\t%d\t%d\t%d\n", c.n, c.name, states,
+			spin.wall.Seconds(), build.wall.Seconds(), oneCore.wall.Seconds(), oneCore.wall.Seconds()/spin.wall.Seconds(),
+			oneCore.cpu.Seconds()/spin.cpu.Seconds(), ours.wall.Seconds(), (ours.peak-idle.peak)/states, ours.peak/states, spin.peak/states)
 	}
 	if err := table.Flush(); err != nil {
 		return err

@@ -19,7 +19,7 @@ import (
 const longestPause = 500 * time.Millisecond
 
 // maxCalls ends code that polls without a pause.
-const maxCalls = 50_000
+const maxCalls = 10_000
 
 // run gives user code a client on tx, and the clock of tx. If ordered is set, concurrent calls are put in a fixed order.
 func (s *system) run(tx *explore.Tx, ordered bool, code func(context.Context, *transport.Client)) {

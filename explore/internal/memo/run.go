@@ -124,12 +124,11 @@ func (r *Run) query(sel store.Selector) *store.Query {
 // maxOperations ends a run that polls. Nothing else runs meanwhile, so it would poll for ever.
 const maxOperations = 250_000
 
-// ErrPolls is wrapped by the error for a run that never stops calling.
-var ErrPolls = fmt.Errorf("it made %d reads and writes in one run, as if it waited for something: return and ask to run again instead", maxOperations)
+var errPolls = fmt.Errorf("it made %d reads and writes in one run, as if it waited for something: return and ask to run again instead", maxOperations)
 
 func (r *Run) do(o Op) (answer int64) {
 	if len(r.events) >= maxOperations {
-		r.fail(ErrPolls)
+		r.fail(errPolls)
 		runtime.Goexit()
 	}
 	if o.Kind != Now {

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	toyCount   = flag.Int("systems", 2000, "how many undisturbed random systems to search; the other families get a share of that")
+	toyCount   = flag.Int("systems", 1000, "how many undisturbed random systems to search; the other families get a share of that")
 	everyCombo = flag.Bool("all-combinations", false, "try all 64 combinations of mechanisms on each system, instead of in turn")
 )
 

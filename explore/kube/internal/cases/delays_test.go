@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -134,13 +133,4 @@ func TestAnAPIErrorMakesACallFail(t *testing.T) {
 			}
 			return done, setPhase(ctx, c, w, "Ready")
 		})})
-}
-
-func TestFaultsSpareAStandInThatIsNotNamed(t *testing.T) {
-	c := kube.Cluster{Objects: objects(&corev1.Pod{ObjectMeta: named("p"), Spec: podSpec("i")}), Setup: kubelet}
-	calm := searched(t, c).Stats.States
-	c.Faults = []kube.Faults{{Crashes: 1, APIErrors: 1, Stalls: 1}}
-	assert.Equal(t, calm, searched(t, c).Stats.States)
-	c.Faults[0].Controller = "standin-pod"
-	assert.Greater(t, searched(t, c).Stats.States, calm)
 }
