@@ -74,6 +74,11 @@ func (c *checker) checkGraph() {
 		}
 		node := c.Graph.Node(id)
 		switch successor := c.Graph.Successor(id).(type) {
+		case nil:
+			// Any other vacuous node may have states, whose next step assumes something false.
+			if node.Vacuous && (node.Terminal || node.Stuck) {
+				c.demandEmpty(id, "it is marked vacuous, but has states and takes no step", c.NeedsLemmas(node.Constraints...), node.CTerm)
+			}
 		case *kcfg.Split:
 			c.checkSplit(node, successor)
 		case *kcfg.Cover:

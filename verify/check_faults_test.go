@@ -158,6 +158,18 @@ func TestCheckOnSplits(t *testing.T) {
 	}
 }
 
+func TestAFailingLeafIsNotExcusedByMarkingItVacuous(t *testing.T) {
+	check := checkFunc(t)
+	for constraint, want := range map[string]string{"X > 5": "refuted", "chop(X) < 0": "proved", "bad(X)": "trusted"} {
+		p := sketch.Proof("1 {x: X}\n 1 -1-> 2 if " + constraint + " is terminal")
+		node := *p.Graph.Node(2)
+		node.Vacuous = true
+		p.Graph.Put(node)
+		got, result := check(p)
+		assert.Equal(t, want, got, "%s: %s", constraint, result)
+	}
+}
+
 func TestCheckOnRefutations(t *testing.T) {
 	check := checkFunc(t)
 	for _, c := range []struct{ assumed, branch, claimed, want string }{
