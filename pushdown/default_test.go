@@ -47,6 +47,20 @@ func TestTheDefaultMergesOnlyWhatACallersLemmasStillMatch(t *testing.T) {
 	}
 }
 
+func TestTheReportSaysHowToMakeALabelKnown(t *testing.T) {
+	for _, ends := range []string{
+		"3 -1-> 5 {y: f(X)}\n4 -1-> 6 {y: 0}",
+		"3 -1-> 5 {z: f(X)}\n4 -1-> 6 {z: f(0)}",
+	} {
+		p, options := sketch.Proof(fork+ends), pushdown.Options{}
+		result := push(t, p, options)
+		assert.Zero(t, result.After.MergedEdges, ends)
+		assert.Contains(t, fmt.Sprint(result.Apart), "give its --definition, or --assume-total 'f'", ends)
+		options.Definition = options.Definition.AssumeTotal("f")
+		assert.Equal(t, 1, push(t, p, options).After.MergedEdges, ends)
+	}
+}
+
 func TestOpenLeavesMergeOnlyInABareGraphOrOnRequest(t *testing.T) {
 	const text = fork + "3 -1-> 5 {y: 1}\n4 -2-> 6 {y: 2} is stuck"
 	result := push(t, resumable(text), pushdown.Options{})

@@ -88,13 +88,17 @@ func (s *site) groups() [][]int {
 		}
 		groups[byKey[key][at]] = append(groups[byKey[key][at]], i)
 	}
+	var firstFew []*kcfg.Node
+	for _, group := range groups[:min(len(groups), 4)] {
+		firstFew = append(firstFew, s.end(group[0]))
+	}
 	return slices.DeleteFunc(groups, func(group []int) bool {
 		if a := s.arms[group[0]]; len(group) == 1 && !a.edge.IsMerged() {
 			kind := "uncovered branch"
 			if cover := s.coveredBy(a); cover != 0 {
 				kind = fmt.Sprintf("branch that node %d covers", cover)
 			}
-			s.Explain(a.edge.Target, fmt.Sprintf("no other %s ends in a node %s", kind, s.heuristic.describe(s.end(group[0]))))
+			s.Explain(a.edge.Target, fmt.Sprintf("no other %s ends in a node %s", kind, s.heuristic.describe(s.end(group[0]), firstFew)))
 		}
 		return len(group) == 1
 	})

@@ -1,6 +1,7 @@
 package pushdown
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func newHeuristic(p *proof.Proof, options Options) (*heuristic, error) {
 		h.cells = append(h.cells, label)
 	}
 	if h.cells == nil && !h.asks() {
-		h.outliner = newOutliner(definition, h.normalizer)
+		h.outliner = newOutliner(p, definition, h.normalizer)
 	}
 	return h, nil
 }
@@ -53,10 +54,16 @@ func (h *heuristic) key(node *kcfg.Node) *term.Term {
 	return term.Apply("key", cells...)
 }
 
-// describe completes "no other branch ends in a node …".
-func (h *heuristic) describe(node *kcfg.Node) string {
+// describe completes "no other branch ends in a node …". others are the ends of those branches.
+func (h *heuristic) describe(node *kcfg.Node, others []*kcfg.Node) string {
 	if h.outliner != nil {
-		return "that differs from it only in numbers, or in what a caller discards; --merge-on merges more"
+		var advice string
+		for _, other := range others {
+			if advice == "" && other != node && h.outliner.place(other.CTerm) == h.outliner.place(node.CTerm) {
+				advice = h.outliner.advice(node.CTerm, other.CTerm)
+			}
+		}
+		return "that differs from it only in numbers, or in what a caller discards; " + cmp.Or(advice, "--merge-on merges more")
 	}
 	present := slices.DeleteFunc(slices.Clone(h.cells), func(label string) bool { return node.Cells(label) == nil })
 	if h.asks() || len(present) == 0 {

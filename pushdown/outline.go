@@ -3,7 +3,10 @@ package pushdown
 import (
 	"slices"
 
+	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/kdef"
+	"github.com/kcfgtool/kcfgtool/proof"
+	"github.com/kcfgtool/kcfgtool/smt"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
@@ -16,11 +19,27 @@ type outliner struct {
 	definition *kdef.Definition
 	normalizer *term.Normalizer
 	done       map[*term.Term]*term.Term
+	// cellSorts has the sort of the variable that fills a cell in init or the target.
+	cellSorts map[string]term.Sort
 }
 
-func newOutliner(definition *kdef.Definition, normalizer *term.Normalizer) *outliner {
-	return &outliner{definition, normalizer, map[*term.Term]*term.Term{}}
+func newOutliner(p *proof.Proof, definition *kdef.Definition, normalizer *term.Normalizer) *outliner {
+	o := &outliner{definition, normalizer, map[*term.Term]*term.Term{}, map[string]term.Sort{}}
+	for _, id := range []kcfg.NodeID{p.Init, p.Target} {
+		if p.Graph == nil || p.Graph.Node(id) == nil || p.Graph.Node(id).Config == nil {
+			continue
+		}
+		term.Walk(func(t *term.Term) bool {
+			if args := t.Args(); t.IsCell() && len(args) == 1 && args[0].Kind() == term.KVariable && args[0].Sort() != "" {
+				o.cellSorts[t.Name()] = args[0].Sort()
+			}
+			return t.IsCell()
+		}, p.Graph.Node(id).Config)
+	}
+	return o
 }
+
+func isNumber(sort term.Sort) bool { return sort == term.SortInt || sort == term.SortBool }
 
 var (
 	// haltLabels are those of KEVM's #halt, today and before K had symbol attributes.
@@ -40,15 +59,37 @@ func hasHalted(state term.CTerm) bool {
 }
 
 func (o *outliner) outline(state term.CTerm) *term.Term {
-	config, exact := state.Config, []string{"<k>", "<statusCode>", "<program>", "<pc>"}
+	return term.Apply("outline", o.place(state), o.normalizer.Normal(o.blank(kept(state))))
+}
+
+// place is equal for states at the same point of the same program.
+func (o *outliner) place(state term.CTerm) *term.Term {
+	cells := slices.Concat(state.Cells("<k>"), state.Cells("<statusCode>"), state.Cells("<program>"))
+	if !hasHalted(state) {
+		cells = append(cells, state.Cells("<pc>")...)
+	}
+	return term.Apply("place", term.Each(cells, o.normalizer.Normal)...)
+}
+
+// kept returns what a caller sees of a state.
+func kept(state term.CTerm) *term.Term {
 	if hasHalted(state) {
-		config, exact = withoutCallState(config), exact[:3]
+		return withoutCallState(state.Config)
 	}
-	parts := []*term.Term{o.blank(config)}
-	for _, label := range exact {
-		parts = append(parts, state.Cells(label)...)
-	}
-	return term.Apply("outline", term.Each(parts, o.normalizer.Normal)...)
+	return state.Config
+}
+
+// advice names a label that keeps two states apart only because nothing is known of it.
+func (o *outliner) advice(a, b term.CTerm) (advice string) {
+	o.normalizer.AntiUnify([]*term.Term{kept(a), kept(b)}, func(values []*term.Term, _ term.Sort) *term.Term {
+		for _, value := range values {
+			if _, isKnown := o.definition.LabelOf(value); !isKnown && advice == "" {
+				advice = smt.Advice(o.definition, value)
+			}
+		}
+		return values[0]
+	})
+	return advice
 }
 
 // withoutCallState drops the cells that KEVM discards when a call returns.
@@ -71,8 +112,11 @@ func (o *outliner) blank(t *term.Term) *term.Term {
 
 func (o *outliner) blankInside(t *term.Term) *term.Term {
 	sort := o.definition.SortOf(t)
-	if !t.IsCell() && (sort == term.SortInt || sort == term.SortBool) {
+	if !t.IsCell() && isNumber(sort) {
 		return term.Var("", sort)
+	}
+	if args := t.Args(); t.IsCell() && len(args) == 1 && isNumber(o.cellSorts[t.Name()]) && o.definition.SortOf(args[0]) == "" {
+		return t.WithArgs(term.Var("", o.cellSorts[t.Name()]))
 	}
 	if c, ok := o.normalizer.CollectionOf(t); ok {
 		return c.Join(term.Each(c.Parts(t), func(part *term.Term) *term.Term { return o.blankPart(c, part) }))
