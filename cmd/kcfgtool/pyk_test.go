@@ -113,10 +113,13 @@ func agreesWithPyk(t *testing.T, folder string) (minimized, pushed *reporter) {
 		assert.Equal(t, withoutIDs(t, own), withoutIDs(t, filepath.Join(finished, r.ID)), r.ID)
 		if strings.Contains(fmt.Sprint(r.Apart), "an earlier node has another of that name") {
 			assert.Equal(t, loadProof(t, own).Graph.Len()+1, r.After.Nodes, r.ID)
-			assert.Contains(t, kcfgtool(t, "verify", r.Path, own).stdout, "which is new in node", r.ID)
 		} else {
 			assert.Equal(t, withoutIDs(t, own), withoutIDs(t, r.Output), r.ID)
-			reportOf(t, exitOK, "verify", r.Path, own)
+		}
+		// A finished test has overwritten that variable. A pending leaf may still hold it.
+		if got := kcfgtool(t, "verify", r.Path, own); got.code != exitOK {
+			assert.Equal(t, proof.Pending, r.Status, r.ID)
+			assert.Contains(t, got.stdout, "the variable STATUSCODE, which is new in node", r.ID)
 		}
 	}
 	restored := reportOf(t, exitOK, "expand", resaved, "-o", expanded).Total.After
