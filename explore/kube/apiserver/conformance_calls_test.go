@@ -102,6 +102,9 @@ func (s *sequence) generate(string) {
 	}
 	for i := range 2 {
 		s.compare("delete", "what was generated", func(on *side) (any, error) {
+			if len(made[on][i].GetFinalizers()) > 0 { // A claim is born with one.
+				require.NoError(s.t, on.Patch(s.t.Context(), made[on][i], mergePatch(`{"metadata": {"finalizers": null}}`)))
+			}
 			return nil, on.Delete(s.t.Context(), made[on][i], client.PropagationPolicy(metav1.DeletePropagationBackground))
 		})
 	}
