@@ -10,7 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -154,4 +156,44 @@ func TestAClaimStaysWhileAPodUsesIt(t *testing.T) {
 	require.NoError(t, errors.Join(c.Get(ctx, client.ObjectKeyFromObject(claim), claim), c.Delete(ctx, user, client.GracePeriodSeconds(0))))
 	c.settle(t)
 	assert.True(t, apierrors.IsNotFound(c.Get(ctx, client.ObjectKeyFromObject(claim), claim)))
+}
+
+func TestAnEvictionSpendsItsBudget(t *testing.T) {
+	c, ctx := newWorld(t).client(), t.Context()
+	budget := &policyv1.PodDisruptionBudget{ObjectMeta: named("b"), Spec: policyv1.PodDisruptionBudgetSpec{Selector: &metav1.LabelSelector{}}}
+	budget.Status = policyv1.PodDisruptionBudgetStatus{ObservedGeneration: 1, DisruptionsAllowed: 1}
+	first, second := pod("first"), pod("second")
+	first.Status = corev1.PodStatus{Phase: corev1.PodRunning, Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}}}
+	second.Status = first.Status
+	require.NoError(t, errors.Join(c.Seed(ctx, budget, first, second), c.SubResource("eviction").Create(ctx, first, &policyv1.Eviction{})))
+	assert.True(t, apierrors.IsNotFound(c.Get(ctx, client.ObjectKeyFromObject(first), first)))
+	assert.True(t, apierrors.IsTooManyRequests(c.SubResource("eviction").Create(ctx, second, &policyv1.Eviction{})))
+}
+
+// The server remembers what passed, and answers at once when an object is sent back as it is.
+func TestShortcutsChangeNoAnswer(t *testing.T) {
+	definitions, err := os.ReadFile("testdata/manifests/definitions.yaml")
+	require.NoError(t, err)
+	server, err := serverFor(t, strings.Replace(string(definitions), "self >= oldSelf", "self > oldSelf", 1))
+	require.NoError(t, err)
+	c, ctx := transport.NewClient(server, transport.Session{Store: transport.NewMemory()}), t.Context()
+	require.NoError(t, c.Create(ctx, namespace("ns")))
+	for _, name := range []string{"first", "second"} {
+		w := &Widget{ObjectMeta: named(name)}
+		require.NoError(t, c.Create(ctx, w))
+		w.Status.Ready = 1
+		require.NoError(t, c.Status().Update(ctx, w))
+		for range 2 {
+			require.NoError(t, c.Get(ctx, client.ObjectKeyFromObject(w), w))
+			assert.ErrorContains(t, c.Status().Update(ctx, w), "ready may not fall")
+		}
+	}
+
+	// The Go type has no field for this one, so sending it back drops the field.
+	wider, err := serverFor(t, strings.Replace(string(definitions), "size: {", "extra: {type: string}\n                size: {", 1))
+	require.NoError(t, err)
+	c, u, w := transport.NewClient(wider, transport.Session{Store: transport.NewMemory()}), untyped("Widget", "w"), &Widget{}
+	u.Object["spec"] = map[string]any{"extra": "x", "size": int64(0)}
+	require.NoError(t, errors.Join(c.Seed(ctx, u), c.Get(ctx, client.ObjectKeyFromObject(u), w), c.Update(ctx, w), c.Get(ctx, client.ObjectKeyFromObject(u), u)))
+	assert.NotContains(t, u.Object["spec"], "extra")
 }

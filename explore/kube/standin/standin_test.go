@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/kcfgtool/kcfgtool/explore"
 	"github.com/kcfgtool/kcfgtool/explore/kube"
 	"github.com/kcfgtool/kcfgtool/explore/kube/standin"
 )
@@ -102,6 +103,16 @@ func TestAJobEndsAtItsDeadlineAndGoesAfterItsTimeToLive(t *testing.T) {
 	job.Spec.TTLSecondsAfterFinished = ptr.To[int32](60)
 	assert.Empty(t, settle(t, job, kube.Cluster{}))
 	assert.Empty(t, job.UID, "it is gone")
+}
+
+func TestAJobPolicyThatIsNotFollowedIsReported(t *testing.T) {
+	job := &batchv1.Job{ObjectMeta: app, Spec: batchv1.JobSpec{
+		CompletionMode: ptr.To(batchv1.IndexedCompletion), Template: template(corev1.RestartPolicyNever),
+		SuccessPolicy: &batchv1.SuccessPolicy{Rules: []batchv1.SuccessPolicyRule{{SucceededCount: ptr.To[int32](1)}}},
+	}}
+	result, err := kube.Explore(t.Context(), kube.Cluster{Setup: standin.SetupWithManager, Objects: []client.Object{job}, Options: explore.Options{Runs: -1}})
+	require.NoError(t, err)
+	assert.Contains(t, result.String(), "follows no podFailurePolicy")
 }
 
 func statefulSet() *appsv1.StatefulSet {

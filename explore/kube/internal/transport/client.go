@@ -144,7 +144,7 @@ func (c *Client) send(ctx context.Context, req *apiserver.Request, obj runtime.O
 	if !collection && req.Kind.Namespaced && key.Namespace == "" {
 		return response, fmt.Errorf("%v: the kind is namespaced, but the namespace is empty", call)
 	}
-	if err := ctx.Err(); err != nil {
+	if err := ctx.Err(); err != nil || isDropped(req) {
 		return response, err
 	}
 	err = c.serve(call, func() (err error) {
@@ -156,4 +156,9 @@ func (c *Client) send(ctx context.Context, req *apiserver.Request, obj runtime.O
 
 func newRequest(verb, subresource string) *apiserver.Request {
 	return &apiserver.Request{Call: apiserver.Call{Verb: verb, Subresource: subresource}}
+}
+
+// isDropped reports whether a request writes an Event. Events are for people, and no controller should depend on them.
+func isDropped(req *apiserver.Request) bool {
+	return req.Kind.Builtin && req.Kind.GVK.Kind == "Event" && req.Writes()
 }

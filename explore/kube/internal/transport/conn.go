@@ -97,8 +97,8 @@ func (c *Conn) respond(httpRequest *http.Request) (response *http.Response, err 
 	if err != nil {
 		return nil, err
 	}
-	if req.Kind.Builtin && req.Kind.GVK.Kind == "Event" && req.Writes() {
-		return dropEvent(req)
+	if isDropped(req) {
+		return acceptEvent(req), nil
 	}
 	format := format{req.Kind, strings.Contains(httpRequest.Header.Get("Accept"), "as=PartialObjectMetadata")}
 	do := func() (err error) {
@@ -127,10 +127,9 @@ func readBody(req *http.Request) ([]byte, error) {
 	return body.Bytes(), err
 }
 
-// dropEvent accepts an Event and keeps nothing: Events are for people, and no controller should depend on them.
-func dropEvent(req *apiserver.Request) (*http.Response, error) {
+func acceptEvent(req *apiserver.Request) *http.Response {
 	return jsonResponse(http.StatusOK, fmt.Sprintf(`{"apiVersion":%q,"kind":"Event","metadata":{"name":%q,"namespace":%q}}`,
-		req.Kind.GVK.GroupVersion(), req.Key.Name, req.Key.Namespace)), nil
+		req.Kind.GVK.GroupVersion(), req.Key.Name, req.Key.Namespace))
 }
 
 func (c *Conn) serve(ctx context.Context, req *apiserver.Request, format format) (*http.Response, error) {

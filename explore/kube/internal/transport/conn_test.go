@@ -170,6 +170,8 @@ func TestAroundFailsARequestBeforeOrAfterItTakesEffect(t *testing.T) {
 
 	_, err = c.clientset.CoreV1().Events("default").Create(t.Context(), &corev1.Event{ObjectMeta: configMap("e").ObjectMeta}, metav1.CreateOptions{})
 	assert.NoError(t, err)
+	assert.NoError(t, c.direct.Create(t.Context(), &corev1.Event{ObjectMeta: configMap("e").ObjectMeta}))
+	assert.Empty(t, c.List(&apiserver.Query{Kind: schema.GroupKind{Kind: "Event"}}))
 	_, _, err = c.clientset.Discovery().ServerGroupsAndResources()
 	assert.NoError(t, err)
 	assert.Equal(t, []string{"create ConfigMap default/late", "delete ConfigMap default/other"}, calls)

@@ -105,7 +105,7 @@ func (c *Client) update(ctx context.Context, subresource string, obj, body clien
 // exchange sends a request about obj, and overwrites body with the answer.
 func (c *Client) exchange(ctx context.Context, req *apiserver.Request, obj, body client.Object) error {
 	response, err := c.send(ctx, req, obj, client.ObjectKeyFromObject(obj))
-	if err != nil {
+	if err != nil || response.Object == nil {
 		return err
 	}
 	return answer(response.Object, body, body.GetObjectKind().GroupVersionKind())
@@ -147,7 +147,7 @@ func (c *Client) apply(ctx context.Context, subresource string, obj runtime.Appl
 		return err
 	}
 	response, err := c.send(ctx, req, target, client.ObjectKeyFromObject(target))
-	if err != nil {
+	if err != nil || response.Object == nil {
 		return err
 	}
 	return json.Unmarshal([]byte(response.Object.JSON()), obj)
