@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	. "github.com/kcfgtool/kcfgtool/explore"
+	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/term"
 )
 
@@ -195,4 +196,24 @@ func TestAWordFindsValuesStoredBeforeAndAfterItIsAsked(t *testing.T) {
 	sys.Objects = Objects{key("a"): Encode(1), key("c"): Encode(2)}
 	sys.Words = func(value *term.Term) []string { return []string{"even", "odd"}[Decode[int](value)%2:][:1] }
 	assert.ElementsMatch(t, []int{2, 4}, ends(search(t, sys, Options{}), "seen"))
+}
+
+func TestASearchThatIsCutShortKeepsWhatNeedsNoDelay(t *testing.T) {
+	sys := race(4)
+	// They fight only if the first racer comes last.
+	for i := range 2 {
+		sys.Reconcilers = append(sys.Reconcilers, loop(fmt.Sprint("fighter", i), func(tx *Tx) {
+			if get(tx, "winner") == 1 && get(tx, "r1")+get(tx, "r2")+get(tx, "r3") == 3 {
+				put(tx, "x", 1+i)
+			}
+		}, "x", "winner"))
+	}
+	undelayed := search(t, sys, Options{})
+	result := search(t, sys, Options{Delays: 1, MaxStates: undelayed.Stats.States})
+	assert.Equal(t, []string{"the limit on states was reached, after every schedule with no delay had been searched"}, result.Cuts)
+	assert.Subset(t, ends(result, "winner"), []int{2, 3, 4})
+	assert.Contains(t, result.Problems(), Livelock)
+	assertReplays(t, sys, result.Outcomes[0])
+	graph := saved(t, result.Graph)
+	assert.IsType(t, new(kcfg.NDBranch), graph.Successor(graph.Aliases["init"]), "the schedules start at init")
 }

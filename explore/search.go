@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"math"
 	"runtime"
 	"strings"
 	"time"
@@ -86,7 +85,7 @@ func Replay(ctx context.Context, sys System, names []string) iter.Seq2[Frame, er
 			yield(Frame{}, err)
 			return
 		}
-		spec := sys.spec(&Options{Delays: math.MaxInt32})
+		spec := sys.spec(&Options{Delays: maxDelays})
 		spec.Memo.Replaying = true
 		m := model.New(ctx, spec)
 		mv, err := m.Start()

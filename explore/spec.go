@@ -10,6 +10,9 @@ import (
 	"github.com/kcfgtool/kcfgtool/explore/internal/store"
 )
 
+// maxDelays is as good as no limit, and fits a variable of the state.
+const maxDelays = 1 << 20
+
 // spec fills in the defaults, and turns the system's functions into programs of the memo.
 func (s *System) spec(o *Options) *model.Spec {
 	advances := 20
@@ -17,7 +20,7 @@ func (s *System) spec(o *Options) *model.Spec {
 		advances = math.MaxInt
 	}
 	spec := &model.Spec{Objects: s.Objects, Shape: s.Shape, Words: s.Words, Horizon: o.Horizon,
-		Delays: max(0, cmp.Or(o.Delays, 1)), Advances: max(0, cmp.Or(o.TimeAdvances, advances)),
+		Delays: min(max(0, cmp.Or(o.Delays, 1)), maxDelays), Advances: max(0, cmp.Or(o.TimeAdvances, advances)),
 		Memo: memo.Options{RerunNoOps: !o.uses(NoOpCache | StableReconcilers), RerunWrites: !o.uses(SuccessorMemo | StableReconcilers)}}
 	for _, r := range s.Reconcilers {
 		spec.Reconcilers = append(spec.Reconcilers, r.spec())

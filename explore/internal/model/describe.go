@@ -28,7 +28,7 @@ func (m *Model) Describe(s state.Row) Description {
 	}
 	slices.Sort(d.Pending)
 	for _, l := range m.hooks.labels {
-		if value := l.variable.In(s); value != 0 {
+		if value := l.variable.In(s); value != 0 && (l.variable != m.delays.spent || int(value) <= m.delays.limit) {
 			d.Other[l.name] = l.show(value)
 		}
 	}

@@ -41,7 +41,7 @@ type hooks struct {
 	reorder func(*step, *process, []store.Item)
 	// underWay say whether something has begun that must come to an end.
 	underWay []func(state.Row) bool
-	// settled holds the values that some variables have once nothing global can happen.
+	// settled holds what some variables must reach before nothing global can happen: a budget its limit, any other zero.
 	settled   []assignment
 	labels    []label
 	histories []history
@@ -84,7 +84,7 @@ func (m *Model) newTransient(name string, show func(uint32) any) *state.Variable
 // outside its footprint. Only then may a search leave orders out.
 func (m *Model) Settled(s state.Row) bool {
 	for _, want := range m.hooks.settled {
-		if want.variable.In(s) != want.value {
+		if value := want.variable.In(s); value < want.value || want.value == 0 && value != 0 {
 			return false
 		}
 	}
@@ -125,7 +125,7 @@ func (s *step) left(b budget) int {
 	if b.limit == 0 {
 		return 0
 	}
-	return b.limit - int(s.get(b.spent))
+	return max(0, b.limit-int(s.get(b.spent)))
 }
 
 // spend returns a copy of the step that has used b once more.
@@ -140,6 +140,17 @@ func (s *step) spend(b budget) *step {
 func (s *step) note(format string, args ...any) bool {
 	s.notes = append(s.notes, fmt.Sprintf(format, args...))
 	return s.m.replaying == "" || strings.Contains(s.m.replaying, "["+strings.Join(s.notes, "; "))
+}
+
+// WithoutDelays returns the first state with its delays ruled out, unless it has none.
+func (m *Model) WithoutDelays(first state.Row) (state.Row, bool) {
+	if m.delays.limit == 0 {
+		return nil, false
+	}
+	// One more than can be spent, so that Describe can show this state as the first.
+	var patches state.Patches
+	m.Layout.Assign(&patches, m.delays.spent, uint32(m.delays.limit)+1)
+	return m.Layout.After(first, patches), true
 }
 
 // delayed reports whether delays strike the process.

@@ -50,7 +50,10 @@ func (p *pass) conclude(exhausted bool) (*Result, error) {
 			r.Ends[id] = e.key.stuck != ""
 		}
 	}
-	return r, cmp.Or(p.addOutcomes(r, futures), p.addFindings(r, loops))
+	if err = cmp.Or(p.addOutcomes(r, futures), p.addFindings(r, loops)); !exhausted {
+		s.addUndelayedCycles(r)
+	}
+	return r, err
 }
 
 func (p *pass) examine(r *Result) (err error) {
@@ -113,11 +116,16 @@ func (p *pass) addFindings(r *Result, loops []*loop) error {
 		}
 		r.Findings = append(r.Findings, f)
 	}
+	cycles, err := p.cycleFindings(loops)
+	r.Findings = slices.Concat(r.Findings, cycles, p.runaway)
+	return err
+}
+
+func (p *pass) cycleFindings(loops []*loop) ([]Finding, error) {
 	cycles, err := p.loopFindings(loops)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	divergences, err := p.divergenceFindings()
-	r.Findings = slices.Concat(r.Findings, cycles, divergences, p.runaway)
-	return err
+	return append(cycles, divergences...), err
 }

@@ -53,7 +53,7 @@ func (s *searcher) searchGroups() (p *pass, err error) {
 	}
 	s.round++
 	for searched, f := []*focus(nil), new(focus); ; {
-		p = s.newPass(nil, f)
+		p = s.newPass(s.first, nil, f)
 		if err := p.searchFocus(); err != nil {
 			return p, err
 		}

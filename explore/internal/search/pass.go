@@ -35,9 +35,9 @@ type pass struct {
 	inOrder bool
 }
 
-func (s *searcher) newPass(reduce func(*expander), f *focus) *pass {
+func (s *searcher) newPass(first state.Row, reduce func(*expander), f *focus) *pass {
 	s.passes++
-	p := &pass{s: s, m: s.m, graph: state.NewGraph(s.m.Layout.Pad(s.first)), focus: f,
+	p := &pass{s: s, m: s.m, graph: state.NewGraph(s.m.Layout.Pad(first)), focus: f,
 		growthsAtStart: s.m.Growths(), triggerChangesAtStart: s.m.TriggerChanges,
 		solo: &expander{m: s.m, reduce: reduce, focus: f, trustTriggers: s.trustTriggers}}
 	for _, w := range s.workers {

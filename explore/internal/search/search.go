@@ -32,10 +32,12 @@ func Run(ctx context.Context, m *model.Model, opts Options) (*Result, error) {
 	last, err := s.searchGroups()
 	if errors.Is(err, errSearchTogether) {
 		s.groups, s.earlier = 0, Counts{}
-		last, err = s.searchTogether()
+		if last, err = s.searchUndelayed(); err == nil {
+			last, err = s.searchTogether(s.first)
+		}
 	}
 	if stopped(err) {
-		last.cut(err.Error())
+		last.cut(s.describeStop(err))
 	} else if err != nil {
 		return nil, err
 	}
@@ -65,6 +67,9 @@ type searcher struct {
 	// groups counts those that have been searched, and earlier sums up their passes but the last.
 	groups  int
 	earlier Counts
+	// undelayedComplete is set once the search with no delays has left nothing out.
+	undelayedComplete bool
+	undelayedCycles   []Finding
 
 	// reduce narrows the chosen tasks. It is nil for a search that tries them all.
 	reduce                                 func(*expander)
@@ -76,10 +81,10 @@ var errSearchAgain = errors.New("this pass is not the last")
 
 // searchTogether searches all tasks at once. Stubborn sets rest on the
 // footprints learned so far, so only a pass in which none grows is exact.
-func (s *searcher) searchTogether() (*pass, error) {
+func (s *searcher) searchTogether(from state.Row) (*pass, error) {
 	for first := true; ; first = false {
 		s.round, s.checkedDepth = s.round+1, 0
-		p := s.newPass(s.reduce, nil)
+		p := s.newPass(from, s.reduce, nil)
 		var err error
 		if first && !s.singlePass && !s.opts.heuristic() {
 			err = p.sample()
