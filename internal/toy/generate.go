@@ -103,8 +103,13 @@ func (g generator) simple() []int {
 		s.value = unary(fetch, g.operand())
 		return g.guarded(unary(has, s.value.left), not(unary(has, s.value.left)), s)
 	case 11:
-		s.kind, s.key = insert, g.variable()
-		return g.guarded(not(unary(has, s.key)), unary(has, s.key), s)
+		s.kind, s.key = store, g.variable()
+		overwrite := g.add(s)
+		s.kind = insert
+		return []int{g.add(statement{kind: branch, arms: []arm{
+			{guard: not(unary(has, s.key)), body: []int{g.add(s)}},
+			{guard: unary(has, s.key), body: []int{overwrite}},
+		}})}
 	case 12:
 		s.kind, s.value = box, pick(g.Rand, s.value, g.test())
 	case 13:

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -61,6 +62,8 @@ func TestTheAuditOfRulesCanFail(t *testing.T) {
 	assert.Len(t, found, 4, found)
 }
 
+var conditionalAtK = regexp.MustCompile(`"name": "ite", "params": \[[^\]]*"name": "K"`)
+
 // pykRule is a rule from pyk's to_rules, and what is wrong with its Kore.
 type pykRule struct {
 	Source                  kcfg.NodeID
@@ -113,6 +116,9 @@ func TestPyksRulesOfMergedEdgesServeRepeatedCalls(t *testing.T) {
 			slices.ContainsFunc(g.IDs(), func(id kcfg.NodeID) bool { return slices.ContainsFunc(g.Node(id).Constraints, isOwnCeil) }) {
 			continue
 		}
+		if seed%2 == 0 { // then <k> and the memory get an #if too
+			options.Mergeable, options.MergeOpen = always, true
+		}
 		result, err := pushdown.Run(t.Context(), program.Proof, options)
 		require.NoError(t, err)
 		if result.After.MergedEdges > 0 {
@@ -123,11 +129,12 @@ func TestPyksRulesOfMergedEdgesServeRepeatedCalls(t *testing.T) {
 			program.Proof.ID = fmt.Sprint("seed ", seed)
 		}
 	}
-	modules, shared := askPyk(t, graphs), 0
+	modules, shared, sequences := askPyk(t, graphs), 0, 0
 	for i, program := range merged {
 		require.NotEmpty(t, modules[2*i])
 		for _, rule := range modules[2*i] {
 			assert.Empty(t, rule.Fault, "%s, the rule from node %d", program.Proof.ID, rule.Source)
+			sequences += len(conditionalAtK.FindAll(rule.Body, 1))
 		}
 		assert.NoError(t, auditMerged(t, program, graphs[2*i], modules[2*i]), program.Proof.ID)
 		if auditMerged(t, program, graphs[2*i+1], modules[2*i+1]) != nil {
@@ -135,5 +142,6 @@ func TestPyksRulesOfMergedEdgesServeRepeatedCalls(t *testing.T) {
 			assert.True(t, slices.ContainsFunc(modules[2*i+1], func(r pykRule) bool { return r.Fault != "" }), program.Proof.ID)
 		}
 	}
+	assert.Positive(t, sequences, "no rule had an #if of sort K")
 	assert.Greater(t, shared, len(merged)/3, "the test must see that two calls share a variable of the implications")
 }
