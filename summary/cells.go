@@ -13,6 +13,11 @@ var dots = verbatim("...")
 
 func isTop(t *term.Term) bool { return t.IsCell() && t.Name() == "<generatedTop>" }
 
+func standsForCells(t *term.Term) bool {
+	c, isCollection := term.StandardCollection(t.Name())
+	return t.IsCell() || holdsCells(t.Sort()) || t.Kind() == term.KApply && isCollection && isCellCollection(c)
+}
+
 func hasRewrite(t *term.Term) (found bool) {
 	term.Walk(func(t *term.Term) bool {
 		found = found || t.Kind() == term.KRewrite
