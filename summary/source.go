@@ -51,6 +51,8 @@ func (r Rule) Unwritable() (reason string) {
 		switch {
 		case t.Is("<generatedCounter>", 1) && hasRewrite(t):
 			reason = "it changes <generatedCounter>, which K lets no rule name"
+		case t.Kind() == term.KVariable && t.Sort() != "" && !sortName.MatchString(t.Sort().String()):
+			reason = "the sort of " + t.Name() + " is no name in K"
 		case t.IsIf() && slices.ContainsFunc(t.Args(), standsForCells):
 			reason = "K takes no #if in place of cells"
 		case t.Kind() == term.KApply && (strings.HasPrefix(t.Name(), "#freezer") || strings.HasPrefix(t.Name(), "#lambda")):

@@ -73,6 +73,7 @@ func TestWhatKCannotNameIsLeftOut(t *testing.T) {
 		"// BASIC-BLOCK-1-TO-2 is left out: it changes <generatedCounter>")
 	assert.Contains(t, text(t, oneEdge(state(v("X")), state(term.Apply("#freezerplus0_", v("X")))), summary.Options{}),
 		"// BASIC-BLOCK-1-TO-2 is left out: K generates #freezerplus0_")
+	assert.Contains(t, text(t, oneEdge(state(term.Var("X", "Int </c>")), state(term.Int(0))), summary.Options{}), "the sort of _X is no name in K")
 	either := term.If("ACellMap", sketch.Term("X < 0"), term.Var("REST", "ACellMap"), term.Apply(".ACellMap"))
 	assert.Contains(t, text(t, oneEdge(state(v("X")), state(either)), summary.Options{}), "is left out: K takes no #if in place of cells")
 }

@@ -69,7 +69,7 @@ func verbatim(text string) *term.Term { return term.Token(text, "") }
 func (s *syntax) head(t *term.Term) *term.Term {
 	c, isCollection := term.StandardCollection(t.Name())
 	switch {
-	case t.Kind() == term.KVariable && (holdsCells(t.Sort()) || !sortName.MatchString(t.Sort().String())):
+	case t.Kind() == term.KVariable && holdsCells(t.Sort()):
 		return term.Var(t.Name(), "")
 	case t.Kind() == term.KToken && t != dots && !isLiteral(t):
 		return verbatim("#token(" + inert(quote(t.Name())) + ", " + inert(quote(t.Sort().String())) + ")")
