@@ -51,7 +51,10 @@ func TestEachDelayAddsAnOutcome(t *testing.T) {
 			oddIf(tx, get(tx, "x") == 0)
 		})},
 		"r [interrupted after call 1]": {
-			loop("r", func(tx *Tx) { oddIf(tx, get(tx.Live(), "x") != get(tx.Live(), "x")) }),
+			loop("r", func(tx *Tx) {
+				first := get(tx.Live(), "x")
+				oddIf(tx, get(tx.Live(), "x") != first)
+			}),
 			loop("other", func(tx *Tx) { put(tx, "x", 1) })},
 		"r [lists are reversed from call 1]": {loop("r", func(tx *Tx) { oddIf(tx, tx.List(Selector{})[0].Key == key("c")) })},
 		"r [lists are rotated from call 1]":  {loop("r", func(tx *Tx) { oddIf(tx, tx.List(Selector{})[0].Key == key("b")) })},

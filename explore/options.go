@@ -38,7 +38,8 @@ type Options struct {
 	// MaxTime, and MaxStates in one pass, end the search early. Zero means no limit.
 	MaxTime   time.Duration
 	MaxStates int
-	// MaxReconciles ends the search when it has run this many reconciles. Zero means no limit.
+	// MaxReconciles ends the search when it has run this many reconciles for one group
+	// of independent ones. Zero means no limit.
 	MaxReconciles int
 	// MaxMemory ends the search when it has added this many bytes to the heap.
 	// The default is 4 GiB.

@@ -58,6 +58,9 @@ func (s *Sampler) isNewWay(end *Trace) bool {
 	return isNew
 }
 
+// denseSample is how many runs are sampled at the full rate. Later ones are sampled an eighth as often.
+const denseSample = 1000
+
 func (m *Memo) recheck(p *Program, from, end *Trace, env Env, reordered bool) error {
 	s := p.Sampler
 	s.seen++
@@ -65,7 +68,7 @@ func (m *Memo) recheck(p *Program, from, end *Trace, env Env, reordered bool) er
 	switch {
 	case s.isNewWay(end) || reordered:
 		repeats = s.repeats
-	case s.seen%s.every == 0:
+	case s.seen%s.every == 0 && (s.seen < denseSample || s.seen%(8*s.every) == 0):
 		repeats = 1
 	}
 	for range repeats {

@@ -11,6 +11,10 @@ type expander struct {
 	m      *model.Model
 	reduce func(*expander)
 	focus  *focus
+	// If runsIdle is set, triggered holds the level-triggered tasks of the focus, as of so many changes.
+	runsIdle       bool
+	triggered      state.Set
+	triggerChanges int
 	// trustTriggers is for a test, which shows that they must be checked.
 	trustTriggers bool
 
@@ -50,6 +54,7 @@ type tally struct {
 
 // fit sizes the buffers for the tasks that exist now.
 func (x *expander) fit() {
+	x.refreshTriggered()
 	if len(x.at) == len(x.m.Tasks) && x.chosen != nil {
 		return
 	}
@@ -71,7 +76,7 @@ func (x *expander) plan(s state.Row, full bool) (gap, bool) {
 		x.pending[i], x.waiting[i] = s[word]&^atRest, s[word]&atRest
 		x.evaluated[i], x.active[i], x.enabled[i] = 0, 0, 0
 	}
-	if !full && x.reduce != nil && len(x.m.LevelTriggered) > 0 {
+	if !full && x.triggered != nil {
 		if g, ok, chose := x.planIdle(s); !ok || chose {
 			return g, ok
 		}

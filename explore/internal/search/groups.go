@@ -54,7 +54,10 @@ func (s *searcher) searchGroups() (p *pass, err error) {
 	s.round++
 	for searched, f := []*focus(nil), new(focus); ; {
 		p = s.newPass(s.first, nil, f)
-		if err := p.searchFocus(); err != nil {
+		if err := p.searchFocus(); errors.Is(err, errSearchAgain) {
+			f = &focus{member: f.member}
+			continue
+		} else if err != nil {
 			return p, err
 		}
 		groups, writing := s.m.Groups()
@@ -72,6 +75,7 @@ func (s *searcher) searchGroups() (p *pass, err error) {
 			s.m.ForgetGroup(f.member)
 		}
 		f = &focus{member: groups[next]}
+		s.limits.earlierReconciles, _ = s.m.Reconciles()
 	}
 }
 

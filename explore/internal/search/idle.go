@@ -9,9 +9,21 @@ import "github.com/kcfgtool/kcfgtool/explore/internal/state"
 // So the search runs those at once, and checks in every other state that they
 // are level-triggered. If one is not, the pass is repeated without that trust.
 
+func (x *expander) refreshTriggered() {
+	if !x.runsIdle || x.triggerChanges == x.m.TriggerChanges {
+		return
+	}
+	x.triggered, x.triggerChanges = nil, x.m.TriggerChanges
+	for id := range x.m.LevelTriggered.All() {
+		if x.focus == nil || x.focus.holds(x.m.Tasks[id]) {
+			x.triggered.Add(id)
+		}
+	}
+}
+
 // planIdle chooses a level-triggered task that is pending and has nothing to do, if there is one.
 func (x *expander) planIdle(s state.Row) (g gap, ok, chose bool) {
-	for id := range x.m.LevelTriggered.All() {
+	for id := range x.triggered.All() {
 		if !x.pending.Has(id) {
 			continue
 		}
@@ -32,7 +44,7 @@ func (x *expander) planIdle(s state.Row) (g gap, ok, chose bool) {
 // checkTriggers looks at the level-triggered tasks that are not pending. It counts
 // them as evaluated, so that stubborn sets keep each order that could expose one.
 func (x *expander) checkTriggers(s state.Row) (gap, bool) {
-	for id := range x.m.LevelTriggered.All() {
+	for id := range x.triggered.All() {
 		if x.pending.Has(id) {
 			continue
 		}

@@ -16,6 +16,8 @@ type limits struct {
 	ctx                   context.Context
 	opts                  *Options
 	heapAtStart, heapUsed int64
+	// earlierReconciles were run for groups that are done. Each group has the whole limit.
+	earlierReconciles int
 
 	started, lastReport, lastMeasured time.Time
 }
@@ -31,7 +33,7 @@ func (p *pass) poll() error {
 	if l.ctx.Err() != nil {
 		return memo.Stop{Cause: context.Cause(l.ctx)}
 	}
-	if runs, _ := p.m.Reconciles(); l.opts.MaxReconciles > 0 && runs > l.opts.MaxReconciles {
+	if runs, _ := p.m.Reconciles(); l.opts.MaxReconciles > 0 && runs-l.earlierReconciles > l.opts.MaxReconciles {
 		return memo.Stop{Cause: errors.New("the limit on reconciles was reached")}
 	}
 	p.report("")

@@ -39,7 +39,7 @@ func (s *searcher) newPass(first state.Row, reduce func(*expander), f *focus) *p
 	s.passes++
 	p := &pass{s: s, m: s.m, graph: state.NewGraph(s.m.Layout.Pad(first)), focus: f,
 		growthsAtStart: s.m.Growths(), triggerChangesAtStart: s.m.TriggerChanges,
-		solo: &expander{m: s.m, reduce: reduce, focus: f, trustTriggers: s.trustTriggers}}
+		solo: &expander{m: s.m, reduce: reduce, focus: f, runsIdle: s.opts.Reduce, trustTriggers: s.trustTriggers}}
 	for _, w := range s.workers {
 		w.x = *p.solo
 	}

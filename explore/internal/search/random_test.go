@@ -147,7 +147,7 @@ func randomToy(seed uint64, f family) *toy {
 	}
 	reconcilers := 3 + rng.IntN(maxToyReconcilers-2)
 	if f.delays {
-		reconcilers, t.delays = 2+rng.IntN(2), []int{1, 1, 1, 2}[rng.IntN(4)]
+		reconcilers, t.delays = 2+rng.IntN(3), []int{1, 1, 1, 2}[rng.IntN(4)]
 	}
 	for i := range reconcilers {
 		r := toyReconciler{process: i, noDelays: i >= 2 && !oneIn(3)}
