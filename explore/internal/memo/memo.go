@@ -92,6 +92,26 @@ func (m *Memo) Complete(p *Program, from *Trace, env Env) (*Trace, error) {
 	return end, err
 }
 
+// Observe is Complete for a program that only reads, and also performs its operations on env.
+func (m *Memo) Observe(p *Program, env Env) (*Trace, error) {
+	// What a remembered run has read up to a new answer, the new run reads too.
+	at := &p.Root
+	for at != nil && at.Result == nil && len(at.next) == 1 {
+		at = m.branches[branch{at, event{at.next[0], env.Perform(at.next[0])}}]
+	}
+	if at != nil && at.Result != nil {
+		return at, nil
+	}
+	end, err := m.Complete(p, &p.Root, env)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range end.Since(&p.Root) {
+		env.Perform(t.Op)
+	}
+	return end, nil
+}
+
 func (m *Memo) mayReuse(p *Program, writes bool) bool {
 	switch {
 	case m.trusted || p.ReadOnly:

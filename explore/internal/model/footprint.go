@@ -1,6 +1,7 @@
 package model
 
 import (
+	"github.com/kcfgtool/kcfgtool/explore/internal/memo"
 	"github.com/kcfgtool/kcfgtool/explore/internal/state"
 	"github.com/kcfgtool/kcfgtool/explore/internal/store"
 )
@@ -12,6 +13,8 @@ type footprints struct {
 	ignored state.Set
 	// queryGroups holds the groups whose late events have asked a query.
 	queryGroups map[*store.Query][]*group
+	// grouped holds the runs of watches that groupEvent has seen.
+	grouped map[*memo.Trace]bool
 	// version changes whenever anything derived from the footprints is out of date.
 	version, componentsVersion int
 	growths                    int

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/kcfgtool/kcfgtool/explore/internal/memo"
-	"github.com/kcfgtool/kcfgtool/explore/internal/store"
 )
 
 // A group holds tasks that can affect each other, however indirectly, other than
@@ -50,27 +49,26 @@ func (u *uses) write(by *group) {
 
 // groupEvent is for a watch that a global task runs, as after a lag or a restart.
 // It ties the event's object to what the watch reads and enqueues.
-func (m *Model) groupEvent(v view, watch *memo.Program, slot *store.Slot) error {
-	own := v.step.dry()
-	own.shared = new(drafts)
-	result, err := view{own, v.of}.observe(watch)
-	if err != nil {
-		return err
-	}
+func (m *Model) groupEvent(n notice, end *memo.Trace) {
 	f := &m.footprints
-	g := f.of(slot.Var).group
-	for _, read := range own.shared.reads {
-		if !f.ignored.Has(read.ID) {
-			f.of(read).read(g)
+	if f.grouped[end] {
+		return
+	}
+	f.grouped[end] = true
+	g := f.of(n.event.write.Slot.Var).group
+	for t := end; t.Parent != nil; t = t.Parent {
+		if t.Op.Slot != nil {
+			f.of(t.Op.Slot.Var).read(g)
+		} else if q := t.Op.Query; q != nil && !slices.Contains(f.queryGroups[q], g) {
+			f.queryGroups[q] = append(f.queryGroups[q], g)
+			for _, slot := range q.Slots {
+				f.of(slot.Var).read(g)
+			}
 		}
 	}
-	for _, q := range own.shared.queries {
-		f.queryGroups[q] = append(slices.DeleteFunc(f.queryGroups[q], func(other *group) bool { return other == g }), g)
+	for _, e := range end.Result.Keys {
+		g.join(m.reconcileTask(n.to, e.Key).group)
 	}
-	for _, e := range result.Keys {
-		g.join(m.reconcileTask(v.of, e.Key).group)
-	}
-	return nil
 }
 
 // InGroupOf reports whether t and u are in one group.

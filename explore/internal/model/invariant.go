@@ -47,9 +47,9 @@ func (m *Model) addInvariants() {
 }
 
 func (s *step) check(name string, p *memo.Program) error {
-	result, err := view{step: s}.observe(p)
-	if err == nil && result.Failed && !result.Panicked {
-		s.findings = append(s.findings, Finding{Problem: Violation, Message: name + ": " + result.Message})
+	end, err := view{step: s}.observe(p)
+	if err == nil && end.Result.Failed && !end.Result.Panicked {
+		s.findings = append(s.findings, Finding{Problem: Violation, Message: name + ": " + end.Result.Message})
 	}
 	return err
 }

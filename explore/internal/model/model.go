@@ -70,7 +70,7 @@ func New(ctx context.Context, spec *Spec) *Model {
 	m := &Model{spec: spec}
 	m.Layout.ReserveTask(0)
 	m.Store = store.New(&m.Layout, spec.Shape, spec.Words, m.queryWidened)
-	m.footprints.queryGroups = map[*store.Query][]*group{}
+	m.footprints = footprints{queryGroups: map[*store.Query][]*group{}, grouped: map[*memo.Trace]bool{}}
 	m.addClock()
 	for i := range spec.Reconcilers {
 		m.addReconciler(&spec.Reconcilers[i])

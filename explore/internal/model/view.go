@@ -88,16 +88,12 @@ func (v view) matching(q *store.Query) (items []store.Item) {
 }
 
 // observe runs a program that only reads.
-func (v view) observe(p *memo.Program) (*memo.Result, error) {
-	end, err := v.step.m.Memo.Complete(p, &p.Root, v)
-	if err != nil {
-		return nil, err
+func (v view) observe(p *memo.Program) (*memo.Trace, error) {
+	end, err := v.step.m.Memo.Observe(p, v)
+	if err == nil {
+		v.step.notePanic(p, end.Result)
 	}
-	for _, t := range end.Since(&p.Root) {
-		v.Perform(t.Op)
-	}
-	v.step.notePanic(p, end.Result)
-	return end.Result, nil
+	return end, err
 }
 
 func (s *step) notePanic(p *memo.Program, r *memo.Result) {

@@ -58,12 +58,11 @@ func (s *step) dispatch() error {
 		if s.isDown(n.to.process) {
 			continue
 		}
-		p, v := n.to.watch(n.event), view{s, n.to}
-		result, err := v.observe(p)
+		end, err := view{s, n.to}.observe(n.to.watch(n.event))
 		if err != nil {
 			return err
 		}
-		for _, e := range result.Keys {
+		for _, e := range end.Result.Keys {
 			if t := s.m.reconcileTask(n.to, e.Key); e.After > 0 {
 				s.setTimer(t, e.After, false)
 			} else {
@@ -71,9 +70,7 @@ func (s *step) dispatch() error {
 			}
 		}
 		if s.task != nil && s.task.Kind == GlobalTask {
-			if err := s.m.groupEvent(v, p, n.event.write.Slot); err != nil {
-				return err
-			}
+			s.m.groupEvent(n, end)
 		}
 	}
 	s.notices = nil
