@@ -20,8 +20,8 @@ import (
 const (
 	// firstRuns come before the search, and allRuns are made if it does not settle the matter.
 	firstRuns, allRuns = 100, 1000
-	// stepsPerRun makes the runs fewer if they are long.
-	stepsPerRun = 200
+	// stepsPerRun makes the runs fewer if they are long. See simulate.Trace.Taken.
+	stepsPerRun = 120
 
 	searchStates, searchReconciles = 2_000_000, 100_000
 	trialReconciles                = 300

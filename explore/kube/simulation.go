@@ -228,6 +228,9 @@ func (s *simulation) samples(sampler *simulate.Sampler) (explore.Samples, error)
 		Canonical: func(objects explore.Objects) explore.Objects { return s.catalog.canonical(objects, s.cluster.Ignore) },
 		Inspect:   func(objects explore.Objects) []explore.Finding { return s.catalog.inspect(objects) },
 	}
+	if sampler.Unrepeatable {
+		samples.Assumptions = append(samples.Assumptions, "a schedule above may have to be replayed several times: the program depends on the order of a map, or on other chance")
+	}
 	outcomes, findings := sampler.Found()
 	for i, t := range slices.Concat(outcomes, findings) {
 		h, err := s.history(t)

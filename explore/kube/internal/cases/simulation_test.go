@@ -289,7 +289,7 @@ func TestTimeIsBoundedByTheHorizon(t *testing.T) {
 func TestATimerOfDaysFires(t *testing.T) {
 	assert.Equal(t, []string{"Expired"}, phases(t, simulated(kube.Cluster{Objects: objects(widget("w")),
 		Setup: onWidget("a", func(ctx Ctx, c client.Client, w *Widget) (Result, error) {
-			if left := time.Until(w.CreationTimestamp.AddDate(0, 0, 90)); left > 0 {
+			if left := time.Until(w.CreationTimestamp.AddDate(0, 0, 2)); left > 0 {
 				return Result{RequeueAfter: left}, nil
 			}
 			return done, setPhase(ctx, c, w, "Expired")

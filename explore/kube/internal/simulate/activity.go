@@ -20,8 +20,10 @@ const (
 	// A reconcile that polls without sleeping lets others run after each turnLength calls, and hangs after maxCalls.
 	turnLength = 500
 	maxCalls   = 50_000
-	// callsPerStep is how many calls cost as much as a step.
-	callsPerStep = 8
+	// These give calls and writes their cost, in steps.
+	callsPerStep, stepsPerWrite = 8, 4
+
+	resumed = " (resumed)"
 )
 
 // An activity is a reconcile, or one call that belongs to none.
@@ -168,9 +170,9 @@ func (in *instance) activityMoves(moves []*move) []*move {
 		case a.begun && len(a.held) == 0:
 			continue
 		case a.begun && a.calls > 0 && a.calls%turnLength == 0:
-			m.name += " (resumed)"
+			m.name += resumed
 		case a.begun:
-			m.name, m.kind = m.name+" (resumed)", resumption
+			m.name, m.kind = m.name+resumed, resumption
 		}
 		moves = append(moves, m)
 	}
@@ -201,14 +203,15 @@ func (a *activity) faults() Faults {
 // advance lets the activity go on until it ends, sleeps, is interrupted or crashes.
 func (a *activity) advance() {
 	r, faults := a.in.r, a.faults()
-	resumed := a.begun || a.controller == nil
-	if !resumed {
+	// One that is resumed makes its next call for sure.
+	due := a.begun || a.controller == nil
+	if !due {
 		a.begun, a.began, r.current = true, elapsed(), a
 		r.observeStart(a)
 		close(a.gate)
 		r.settle()
 	}
-	for ; !r.over && !a.in.dead.Load(); resumed = false {
+	for ; !r.over && !a.in.dead.Load(); due = false {
 		// The first read of a kind starts an informer, and polls until that has synced.
 		for began := elapsed(); a.reading > 0 && len(a.held) == 0 && elapsed()-began < syncPatience && !r.over; {
 			r.current = nil
@@ -217,7 +220,7 @@ func (a *activity) advance() {
 		if len(a.held) == 0 {
 			return
 		}
-		if !resumed && (a.calls > 0 && a.calls%turnLength == 0 ||
+		if !due && (a.calls > 0 && a.calls%turnLength == 0 ||
 			r.delays(interrupted, "", a.calls, expense{interrupted, a.by()}, faults.Interleavings)) {
 			a.since = r.now()
 			return

@@ -27,6 +27,9 @@ const (
 	// that a heartbeat in an ignored field lets the run end.
 	trustedRounds = 8
 
+	// timePerStep is the simulated time that costs as much as a step.
+	timePerStep = 10 * time.Minute
+
 	timePasses = "time passes: "
 )
 
@@ -82,7 +85,7 @@ func (c *clock) quietFor() time.Duration { return elapsed() - c.changedAt }
 func (r *run) digest() uint64 {
 	if c := &r.clock; c.digested != r.store.Version() || c.digest == 0 {
 		objects := slices.DeleteFunc(slices.Clone(r.store.List(&apiserver.Query{})), func(o *apiserver.Object) bool { return r.leases[o.Key()] })
-		c.digest, c.digested = r.sim.Digest(objects, r.gone), r.store.Version()
+		c.digest, c.digested = r.sim.digest(objects, r.gone), r.store.Version()
 	}
 	return r.clock.digest
 }
@@ -132,7 +135,7 @@ func (r *run) patience() time.Duration {
 		return wait
 	}
 	wait := left(longHorizon, longIdle)
-	if wait <= 0 && len(r.sim.settled) < 1<<16 {
+	if wait <= 0 && len(r.sim.settled) < maxRemembered {
 		r.sim.settled[r.digest()] = true
 	}
 	return wait
@@ -182,14 +185,18 @@ func (r *run) wait(limit time.Duration) time.Duration {
 	case <-r.wake:
 	default:
 	}
-	timer := time.NewTimer(limit)
-	defer timer.Stop()
 	r.yield(func() {
-		select {
-		case <-r.wake:
-		case <-timer.C:
+		// The libraries' tickers make a long wait take real time, which must not look like a hang.
+		for left := limit; left > 0 && !r.stop.Load(); left -= longHorizon {
+			select {
+			case <-r.wake:
+				return
+			case <-time.After(min(left, longHorizon)):
+				r.progress.Add(1)
+			}
 		}
 	})
+	r.trace.Taken += int((elapsed() - began) / timePerStep)
 	r.settle()
 	r.step().Move = timePasses + (elapsed() - began).String()
 	r.announceStep()

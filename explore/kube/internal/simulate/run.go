@@ -200,6 +200,7 @@ func (r *run) changed(old, new *apiserver.Object) {
 		return
 	}
 	r.step().Changes = append(r.step().Changes, Change{jsonOf(old), jsonOf(new)})
+	r.trace.Taken += stepsPerWrite
 	r.announceStep()
 	if new == nil {
 		r.gone = append(r.gone, old)

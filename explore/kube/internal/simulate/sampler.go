@@ -30,6 +30,8 @@ type Sampler struct {
 	Misfit string
 	// Cuts say why runs, or all the sampling, ended early.
 	Cuts []string
+	// Unrepeatable says that a schedule did not lead to the same end when it was run again.
+	Unrepeatable bool
 	// Stopped says that no further run can be trusted or afforded.
 	Stopped bool
 	// Progress, if set, is called after each round.
@@ -109,16 +111,17 @@ func (s *Sampler) Survives(ctx context.Context) string {
 // them in one process and looks for a Misfit.
 func (s *Sampler) Sample(ctx context.Context, runs, steps int, observe bool) error {
 	if s.first == nil {
-		s.first = s.one(ctx, Job{Observe: observe, Announce: true})
+		if s.first = s.one(ctx, Job{Observe: observe, Announce: true}); s.first.NeedsPromptCalls {
+			s.promptCalls = true
+			s.first = s.one(ctx, Job{Observe: observe, Announce: true})
+		}
 		if err := s.take(ctx, Job{Announce: true}, s.first); err != nil {
 			return err
 		}
 		s.checkFreshStart(ctx)
 	}
-	if !observe && s.HasWorkers() {
-		for len(s.runners) < cmp.Or(s.sys.Options.Workers, min(runtime.GOMAXPROCS(0), maxWorkers)) {
-			s.runners = append(s.runners, &worker{call: s.call})
-		}
+	if !observe && s.HasWorkers() && s.Runs < runs && !s.Stopped {
+		s.addWorkers(ctx)
 	}
 	for s.Runs < runs && s.Steps < steps && !s.Stopped && ctx.Err() == nil {
 		affordable := (steps - s.Steps) / (s.Steps/max(s.Runs, 1) + 1)
@@ -141,6 +144,26 @@ func (s *Sampler) Sample(ctx context.Context, runs, steps int, observe bool) err
 	}
 	s.checkFreshStart(ctx)
 	return nil
+}
+
+// addWorkers starts one for each core. A test may not be able to run so often at once, and then has fewer.
+func (s *Sampler) addWorkers(ctx context.Context) {
+	started := make(chan runner)
+	wanted := max(0, cmp.Or(s.sys.Options.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))-len(s.runners))
+	for range wanted {
+		go func() {
+			if w := (&worker{call: s.call}); w.start(ctx) == nil {
+				started <- w
+			} else {
+				started <- nil
+			}
+		}()
+	}
+	for range wanted {
+		if w := <-started; w != nil {
+			s.runners = append(s.runners, w)
+		}
+	}
 }
 
 // round deals the jobs out to the runners. A job that was not done has a nil trace.

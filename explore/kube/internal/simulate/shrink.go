@@ -11,8 +11,8 @@ import (
 
 const (
 	// The budgets are in steps. Starting a run counts as runCost, and starting a worker as restartCost.
-	findingBudget, outcomeBudget = 40_000, 10_000
-	runCost, restartCost         = 20, 4000
+	findingBudget, outcomeBudget = 16_000, 4000
+	runCost, restartCost         = 10, 1500
 	// maxShrunk is how many findings, and how many outcomes, a report shows.
 	maxShrunk = 6
 )
@@ -53,16 +53,18 @@ func (s *Sampler) Shrink(ctx context.Context) {
 	group.Wait()
 	for _, k := range all {
 		s.best[k.goal] = k.best
+		s.Unrepeatable = s.Unrepeatable || k.unrepeatable && ctx.Err() == nil
 	}
 }
 
 type shrinker struct {
-	ctx         context.Context
-	runner      runner
-	promptCalls bool
-	goal        string
-	best        *Trace
-	budget      int
+	ctx          context.Context
+	runner       runner
+	promptCalls  bool
+	goal         string
+	best         *Trace
+	budget       int
+	unrepeatable bool
 }
 
 // reaches runs the steps, and then the prompt schedule. It keeps the run if that is the shortest way to the goal.
@@ -89,7 +91,12 @@ func (k *shrinker) shrink() {
 	if len(k.best.Steps) == 0 {
 		return
 	}
+	defer func() {
+		k.budget = 1
+		k.unrepeatable = !k.reaches(names(k.best.upTo(k.goal)))
+	}()
 	k.reaches(nil)
+	k.reaches(uninterrupted(k.best.upTo(k.goal)))
 	for before := 0; before != size(k.best.upTo(k.goal)) && k.budget > 0; {
 		before = size(k.best.upTo(k.goal))
 		steps := k.withoutSteps(k.withoutDeviations(names(k.best.upTo(k.goal))))
@@ -100,6 +107,21 @@ func (k *shrinker) shrink() {
 			}
 		}
 	}
+}
+
+// uninterrupted runs each reconcile in one step, with the faults that its later steps had.
+func uninterrupted(steps []Step) []string {
+	var joined []Step
+	began := map[explore.Task]int{}
+	for _, step := range steps {
+		step.Deviations = slices.DeleteFunc(slices.Clone(step.Deviations), func(d string) bool { return strings.HasPrefix(d, "interrupted") })
+		if i, ok := began[step.Task]; ok && strings.HasSuffix(step.Move, resumed) {
+			joined[i].Deviations = append(joined[i].Deviations, step.Deviations...)
+		} else {
+			began[step.Task], joined = len(joined), append(joined, step)
+		}
+	}
+	return names(joined)
 }
 
 func (k *shrinker) withoutSteps(steps []string) []string {

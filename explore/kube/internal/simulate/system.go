@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
@@ -81,6 +83,8 @@ type simulator struct {
 	// harmless holds numbers of goroutines that runs have left behind, none of them from a reconcile.
 	harmless map[int]bool
 	memo     memo
+	// digests holds results of Digest, by a hash of the objects that is quicker to take.
+	digests map[uint64]uint64
 	// outsideGo is how many goroutines are in system calls when a run is quiet.
 	outsideGo uint64
 	// crowded says that goroutines outside the run were busy when it was last quiet.
@@ -88,7 +92,7 @@ type simulator struct {
 }
 
 func newSimulator(sys *System) *simulator {
-	return &simulator{System: sys, settled: map[uint64]bool{}, harmless: map[int]bool{}, memo: memo{}}
+	return &simulator{System: sys, settled: map[uint64]bool{}, harmless: map[int]bool{}, memo: memo{}, digests: map[uint64]uint64{}}
 }
 
 // do takes the simulator through one job. It tells announce of each step as it begins or changes.
@@ -159,6 +163,25 @@ func (s *simulator) checkNames(first *instance) error {
 		}
 	}
 	return nil
+}
+
+// maxRemembered bounds what a simulator keeps from run to run.
+const maxRemembered = 1 << 14
+
+func (s *simulator) digest(objects, gone []*apiserver.Object) uint64 {
+	var key uint64
+	for _, o := range objects {
+		// Runs mostly end alike, but for the order of their writes.
+		text := strings.Replace(o.JSON(), `"resourceVersion":"`+o.Meta().ResourceVersion+`"`, "", 1)
+		key += xxhash.Sum64String(text)
+	}
+	digest, known := s.digests[key]
+	if !known {
+		if digest = s.Digest(objects, gone); len(s.digests) < maxRemembered {
+			s.digests[key] = digest
+		}
+	}
+	return digest
 }
 
 func (s *simulator) close() {
