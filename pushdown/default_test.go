@@ -47,6 +47,28 @@ func TestTheDefaultMergesOnlyWhatACallersLemmasStillMatch(t *testing.T) {
 	}
 }
 
+func TestUpdatesAndAppendsStayVisibleToLemmas(t *testing.T) {
+	p := sketch.Proof(`1 {kevm: kevm{k: seq(execute), storage: S.Map, log: L.List}, x: X}
+		1 splits 3 if X < 0
+		1 splits 4 if X >= 0
+		3 -1-> 5 {storage: update(S.Map, 0, 1), log: List{L.List, 1}}
+		4 -1-> 6 {storage: update(S.Map, 0, 2), log: List{L.List, X}}`)
+	for _, id := range p.Graph.IDs() {
+		node := *p.Graph.Node(id)
+		node.CTerm = node.Map(term.BottomUp(func(t *term.Term) *term.Term {
+			if t.Is("update", 3) {
+				return term.Apply("Map:update", t.Args()...)
+			}
+			return t
+		}))
+		p.Graph.Put(node)
+	}
+	_, node := mergedNode(push(t, p, pushdown.Options{}).Proof.Graph)
+	require.NotNil(t, node)
+	assert.Equal(t, "S[0 <- MERGED_1]", sketch.Cell(node, "storage"))
+	assert.Equal(t, "L ListItem(MERGED_2)", sketch.Cell(node, "log"))
+}
+
 func TestTheReportSaysHowToMakeALabelKnown(t *testing.T) {
 	for _, ends := range []string{
 		"3 -1-> 5 {y: f(X)}\n4 -1-> 6 {y: 0}",

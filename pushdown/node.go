@@ -155,6 +155,10 @@ func (m *merger) antiUnify() string {
 	if !m.node.Config.IsCell() {
 		return "the configurations of the group differ in their top cell"
 	}
+	// Whatever anti-unification did, only numbers may hide behind an #if by default.
+	if o := m.heuristic.outliner; o != nil && o.outline(term.CTerm{Config: m.node.Config}) != o.outline(m.members[0].end.CTerm) {
+		return "an #if would stand for more than a number, and hide it from a caller's lemmas; --merge-on merges more"
+	}
 	return ""
 }
 

@@ -98,15 +98,18 @@ func (u antiUnifier) sequences(terms []*Term) *Term {
 
 func (u antiUnifier) lists(c Collection, terms []*Term) *Term {
 	lists := split(terms, c.Parts)
+	inStep := func(a, b *Term) bool { return u.Same(a, b) || a.SameHead(b) && (c.IsElement(a) || u.GoesInside(a)) }
 	for _, list := range lists {
-		if len(list) != len(lists[0]) || !all(list, c.IsElement) || !slices.EqualFunc(list, lists[0], (*Term).SameHead) {
+		if !slices.EqualFunc(lists[0], list, inStep) {
 			return u.prefixAndRest(lists, c.Sort, c.Join)
 		}
 	}
-	parts := make([]*Term, len(lists[0]))
-	for i := range parts {
-		if parts[i] = u.arguments(column(lists, i)); parts[i] == nil {
-			return nil
+	parts := slices.Clone(lists[0])
+	for i, first := range parts {
+		if terms := column(lists, i); !all(terms, func(t *Term) bool { return u.Same(first, t) }) {
+			if parts[i] = u.arguments(terms); parts[i] == nil {
+				return nil
+			}
 		}
 	}
 	return c.Join(parts)
@@ -172,7 +175,12 @@ func (u antiUnifier) unordered(c Collection, terms []*Term) *Term {
 		}
 	}
 	if !all(rests, func(t *Term) bool { return t.Is(c.Unit, 0) }) {
-		rest := u.abstract(rests, c.Sort)
+		var rest *Term
+		if _, isBuilt := u.CollectionOf(rests[0]); !isBuilt && u.GoesInside(rests[0]) && all(rests, rests[0].SameHead) {
+			rest = u.arguments(rests) // such as M[K <- V]
+		} else {
+			rest = u.abstract(rests, c.Sort)
+		}
 		if rest == nil {
 			return nil
 		}
