@@ -89,8 +89,10 @@ func (m *merger) notImplied(premises, constraints []*term.Term) []*term.Term {
 	if len(constraints) == 0 {
 		return nil
 	}
+	// One on another variable stays, or the node could lose that variable.
+	known := term.FreeVars(premises...)
 	return slices.DeleteFunc(m.Prover.Facts(premises...).Unsettled(constraints), func(c *term.Term) bool {
-		return term.AsBool(c) != nil && len(term.FreeVars(c).Minus(m.vars)) == 0 && m.Prover.Proves(premises, c)
+		return term.AsBool(c) != nil && len(term.FreeVars(c).Minus(known)) == 0 && m.Prover.Proves(premises, c)
 	})
 }
 

@@ -89,7 +89,7 @@ func TestTransformationsAgreeWithTheInterpreter(t *testing.T) {
 	}
 	t.Log(seen)
 	// Expanding a merge over a name that comes back may be held back.
-	assert.LessOrEqual(t, inDoubt, ran/100, "too many programs had a result that verify could not decide")
+	assert.LessOrEqual(t, inDoubt, ran/200, "too many programs had a result that verify could not decide")
 	for feature := range features {
 		if ran >= 100 {
 			assert.GreaterOrEqual(t, seen[feature], 3, "too few graphs had %s", feature)
