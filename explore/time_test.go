@@ -2,6 +2,7 @@ package explore_test
 
 import (
 	"errors"
+	"math"
 	"testing"
 	"time"
 
@@ -32,6 +33,11 @@ func TestPollsThatChangeNothingUseNoAdvances(t *testing.T) {
 		assert.Equal(t, []string{"ttl", "time passes: " + want, "ttl"}, result.Outcomes[0].Schedule.Names())
 		assertReplays(t, expiring(poll), result.Outcomes[0])
 	}
+}
+
+func TestTheLongestHorizonAndTimerDoNotOverflow(t *testing.T) {
+	assert.Equal(t, []int{0}, ends(search(t, expiring(time.Hour), Options{Horizon: math.MaxInt64}), "x"))
+	assert.Equal(t, []int{0}, ends(search(t, expiring(math.MaxInt64), Options{}), "x"))
 }
 
 func TestAnIdlePollerConverges(t *testing.T) {

@@ -57,7 +57,7 @@ func compare(dir string, unreduced, reduced, runs int) error {
 		return err
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "search\tstates\tSPIN's verifier\tbuilding it\texplorer on one core\tratio\tCPU ratio\ton all cores\tbytes a state\twith the program's own\tSPIN's")
+	fmt.Fprintln(table, "search\tstates\tSPIN's verifier\tbuilding it\texplorer on one core\tratio\twall time on all cores\tbytes a state\twith the program's own\tSPIN's")
 	for _, c := range []struct {
 		name, prune, define string
 		n                   int
@@ -85,20 +85,20 @@ func compare(dir string, unreduced, reduced, runs int) error {
 		if states == 0 || states != ours.number(`"states":(\d+)`) || !isComplete(ours) {
 			return fmt.Errorf("the searches are not the same:\n%s%s", spin.output, ours.output)
 		}
-		fmt.Fprintf(table, "race %d %s\t%d\t%.2f s\t%.2f s\t%.2f s\t%.2f\t%.2f\t%.2f s\t%d\t%d\t%d\n", c.n, c.name, states,
-			spin.wall.Seconds(), build.wall.Seconds(), oneCore.wall.Seconds(), oneCore.wall.Seconds()/spin.wall.Seconds(),
+		fmt.Fprintf(table, "race %d %s\t%d\t%.2f s\t%.2f s\t%.2f s\t%.2f\t%.2f s\t%d\t%d\t%d\n", c.n, c.name, states,
+			spin.cpu.Seconds(), build.cpu.Seconds(), oneCore.cpu.Seconds(),
 			oneCore.cpu.Seconds()/spin.cpu.Seconds(), ours.wall.Seconds(), (ours.peak-idle.peak)/states, ours.peak/states, spin.peak/states)
 	}
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	_, err = fmt.Printf("\nMemory is the peak resident set, of which the program takes %d MB for the smallest search.\n\n", idle.peak/1e6)
+	_, err = fmt.Printf("\nTimes are CPU times unless marked. Memory is the peak resident set, of which the program takes %d MB for the smallest search.\n\n", idle.peak/1e6)
 	return err
 }
 
 func timeWorkloads(dir string, runs int) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "workload\tstates\treconciles run\toutcomes\tcomplete\ttime")
+	fmt.Fprintln(table, "workload\tstates\treconciles run\toutcomes\tcomplete\tCPU time")
 	for _, workload := range []string{"indep 50", "chain 20", "race 10"} {
 		var best usage
 		for range runs {
@@ -109,7 +109,7 @@ func timeWorkloads(dir string, runs int) error {
 			best = best.quicker(u)
 		}
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%t\t%.2f s\n", workload, best.number(`"states":(\d+)`),
-			best.number(`"reconciles":(\d+)`), best.number(`"outcomes":(\d+)`), isComplete(best), best.wall.Seconds())
+			best.number(`"reconciles":(\d+)`), best.number(`"outcomes":(\d+)`), isComplete(best), best.cpu.Seconds())
 	}
 	return table.Flush()
 }

@@ -21,7 +21,7 @@ type usage struct {
 }
 
 func (u usage) quicker(other usage) usage {
-	if cmp.Or(u.wall, other.wall) < other.wall {
+	if cmp.Or(u.cpu, other.cpu) < other.cpu {
 		return u
 	}
 	return other

@@ -24,6 +24,8 @@ const TickPrefix = "time passes: "
 // never is beyond any timer that a search waits for.
 const never = 100 * 365 * 24 * time.Hour
 
+func (m *Model) horizon() time.Duration { return min(cmp.Or(m.spec.Horizon, never), never) }
+
 func restKey(s state.Row) string {
 	for len(s) > 0 && s[len(s)-1] == 0 {
 		s = s[:len(s)-1]
@@ -56,7 +58,7 @@ func (m *Model) Rest(row state.Row) (*Rest, error) {
 	if err != nil {
 		return nil, err
 	}
-	first, cause := cmp.Or(m.spec.Horizon, never)+1, (*Task)(nil)
+	first, cause := m.horizon()+1, (*Task)(nil)
 	for _, p := range pollers {
 		at, err := p.firstEffect(first)
 		if err != nil {
@@ -107,7 +109,7 @@ func (s *step) pollers() (pollers []*poller, err error) {
 			}
 		}
 	}
-	sleepers, err := s.sleepers(cmp.Or(s.m.spec.Horizon, never))
+	sleepers, err := s.sleepers(s.m.horizon())
 	pollers = append(pollers, sleepers...)
 	slices.SortFunc(pollers, func(a, b *poller) int { return cmp.Or(cmp.Compare(a.start, b.start), a.task.Name.Compare(b.task.Name)) })
 	return pollers, err
