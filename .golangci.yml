@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [browser, conformance, corpus, install, mutation]
+  build-tags: [browser, conformance, corpus, install, mutation, versions]
 linters:
   default: standard
   enable: [errorlint, misspell, nilerr, unconvert]

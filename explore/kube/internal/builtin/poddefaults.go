@@ -26,6 +26,9 @@ func setPodDefaults(value any) {
 		or(&x.TerminationMessagePath, corev1.TerminationMessagePathDefault)
 		or(&x.TerminationMessagePolicy, corev1.TerminationMessageReadFile)
 		or(&x.ImagePullPolicy, pullPolicy(x.Image))
+		if policy := ptr.Deref(x.RestartPolicy, ""); policy != "Always" && policy != "Never" && policy != "OnFailure" {
+			x.RestartPolicy = nil // A server drops what it does not know.
+		}
 	case *corev1.ContainerPort:
 		or(&x.Protocol, corev1.ProtocolTCP)
 	case *corev1.ObjectFieldSelector:
