@@ -6,7 +6,8 @@ from pathlib import Path
 
 from prover import Prover, run
 from pyk.cterm import CTerm
-from pyk.kast.inner import KVariable, bottom_up
+from pyk.kast.inner import KApply, KLabel, KVariable, Subst, bottom_up
+from pyk.kast.manip import free_vars, ml_pred_to_bool
 from pyk.kcfg import KCFG
 from pyk.kore.rpc import StopReason
 from pyk.kore.syntax import Axiom
@@ -33,6 +34,17 @@ def stem(name: str) -> str:
     return name.lstrip("?_")
 
 
+def substituted(state: CTerm) -> CTerm:
+    """Replace each variable that an #if defines: k-rust's `implies` does not use such an equation."""
+    values = {}
+    for constraint in map(ml_pred_to_bool, (c for c in state.constraints if c.label.name == "#Equals")):
+        match constraint:
+            case KApply(label=KLabel(name="_==K_" | "_==Int_"), args=(KVariable() as v, KApply() as value)):
+                if value.label.name == "ite":
+                    values[v.name] = value
+    return CTerm.from_kast(Subst(values)(state.kast))
+
+
 def fault(prover: Prover, graph: KCFG, label: str, axiom: Axiom) -> str | None:
     """Say how a rule, applied to its edge's source, does not give its target."""
     source, target = (graph.node(end).cterm for end in ends(label))
@@ -46,20 +58,12 @@ def fault(prover: Prover, graph: KCFG, label: str, axiom: Axiom) -> str | None:
     if step.reason != StopReason.TERMINAL_RULE:
         return f"does not apply: {step.reason.value}"
     # The backend names what the left side does not bind after the rule's variables, and they after the edge's.
-    reached = symbolic.kore_to_kast(step.state.kore)
-    own = source.free_vars | target.free_vars
-    by_stem = {stem(name): name for name in own}
-    reached = CTerm.from_kast(
-        bottom_up(
-            lambda t: (
-                t.let(name=by_stem.get(stem(t.name), t.name))
-                if isinstance(t, KVariable) and t.name not in source.free_vars
-                else t
-            ),
-            reached,
-        )
-    )
-    expected = CTerm(target.config, source.constraints + target.constraints)
+    by_stem = {stem(name): name for name in source.free_vars | target.free_vars}
+    state = symbolic.kore_to_kast(step.state.kore)
+    new = {name: by_stem.get(stem(name), name) for name in free_vars(state) - source.free_vars}
+    renamed = bottom_up(lambda t: t.let(name=new[t.name]) if isinstance(t, KVariable) and t.name in new else t, state)
+    reached = substituted(CTerm.from_kast(renamed))
+    expected = substituted(CTerm(target.config, source.constraints + target.constraints))
     if not prover.implies(reached, expected):
         return "leads outside its target"
     if not prover.implies(expected, reached):
