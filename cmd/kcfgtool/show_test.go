@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kcfgtool/kcfgtool/internal/sketch"
 	"github.com/kcfgtool/kcfgtool/internal/testenv"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/proof"
@@ -112,6 +113,15 @@ func TestRulesFlags(t *testing.T) {
 	assert.Regexp(t, `(?s)^module M\n  imports A\n  imports B\n.*\[priority\(7\)\]\nendmodule\n$`, got.stdout)
 	assert.Contains(t, kcfgtool(t, "rules", path, "--json").stdout, `{"node":"KFlatModule"`)
 	assert.Equal(t, exitBadInput, kcfgtool(t, "rules", path, "--priority", "0").code)
+	assert.Equal(t, exitBadInput, kcfgtool(t, "rules", path, "--json", "--cut-literals").code)
+
+	path = filepath.Join(t.TempDir(), "p.json")
+	require.NoError(t, sketch.Proof(`1 {a: 0, generatedCounter: 0}
+		1 -1-> 2 {a: "`+strings.Repeat("x", 200)+`"}
+		2 -1-> 3 {generatedCounter: 1}`).SaveFile(path, proof.SaveOptions{}))
+	got = kcfgtool(t, "rules", path, "--cut-literals")
+	assert.Contains(t, got.stdout, "…(+163)")
+	assert.Contains(t, got.stderr, "BASIC-BLOCK-2-TO-3 is left out")
 }
 
 func TestAGraphWithNoTargetHasNotFailed(t *testing.T) {

@@ -89,14 +89,20 @@ func checkMethod(ctx context.Context, c *call) (any, error) {
 func rulesMethod(ctx context.Context, c *call) (any, error) {
 	options := summary.Options{Priority: summary.DefaultPriority}
 	var asKAST bool
-	in, verifying, err := c.readProof(params{"module": &options.Name, "imports": &options.Imports, "priority": &options.Priority, "json": &asKAST})
+	in, verifying, err := c.readProof(params{
+		"module": &options.Name, "imports": &options.Imports, "priority": &options.Priority,
+		"cut_literals": &options.CutLiterals, "json": &asKAST,
+	})
 	if err != nil {
 		return nil, err
 	}
 	if options.Priority < 1 {
 		return nil, invalidParams(`"priority" must be positive`)
 	}
-	options.Definition = verifying.Definition
+	if asKAST && options.CutLiterals {
+		return nil, invalidParams(`"cut_literals" is for text, and not for "json"`)
+	}
+	options.Definition, options.Solver = verifying.Definition, verifying.Solver
 	module, err := summary.Of(in.Proof, options)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kcfgtool/kcfgtool/internal/sketch"
 	"github.com/kcfgtool/kcfgtool/internal/testenv"
 	"github.com/kcfgtool/kcfgtool/kcfg"
 	"github.com/kcfgtool/kcfgtool/minimize"
@@ -101,6 +102,9 @@ func TestRules(t *testing.T) {
 	assert.Equal(t, text.String(), resultOf[object](c, "rules", params)["text"])
 	params["json"] = true
 	assert.JSONEq(t, kast.String(), string(resultOf[map[string]json.RawMessage](c, "rules", params)["module"]))
+
+	long := sketch.Proof(`1 {a: 0}` + "\n" + `1 -1-> 2 {a: "` + strings.Repeat("x", 200) + `"}`).Graph
+	assert.Contains(t, resultOf[object](c, "rules", object{"proof": long, "cut_literals": true})["text"], "…(+163)")
 }
 
 func TestADefinitionIsReadAgainOnlyWhenItChanges(t *testing.T) {
