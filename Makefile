@@ -65,4 +65,4 @@ include mk/*.mk
 
 .PHONY: help
 help: ## List the targets
-	@grep -h '^[a-z-]*:.*##' Makefile mk/*.mk | sed 's/:.*## /\t/' | sort | expand -t 20
+	@grep -h '^[a-z0-9-]*:.*##' Makefile mk/*.mk | sed 's/:.*## /\t/' | sort | expand -t 20
