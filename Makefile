@@ -28,9 +28,11 @@ test: test-go test-python ## Run the tests; those on real proofs need KCFG_CORPU
 test-go: venv
 	go test ./...
 
+CONCURRENT := ./term ./kdef ./smt ./proof ./batch ./gate ./diff ./explain ./internal/parallel ./internal/server ./explore/...
+
 .PHONY: test-race
-test-race: venv ## Run the Go tests, shortened, under the race detector
-	go test -race -short ./...
+test-race: venv ## Run the tests of the concurrent packages, shortened, under the race detector
+	go test -race -short $(CONCURRENT)
 
 .PHONY: lint
 lint: lint-go lint-python ## Run golangci-lint, ruff and mypy
