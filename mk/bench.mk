@@ -1,5 +1,5 @@
 .PHONY: bench
-bench: bench-proofs bench-interfaces bench-python bench-growth bench-explore bench-operator bench-thirdparty ## Print every figure in docs/performance.md
+bench: bench-proofs bench-interfaces bench-python bench-growth bench-explore bench-operator bench-thirdparty bench-simulation ## Print every figure in docs/performance.md
 
 BENCH := PYTHONPATH=python/src "$(KCFG_PYTHON)"
 SMALL_PROOF = "$(CORPUS)"/kontrol/cse_f

@@ -23,7 +23,8 @@ const (
 	// stepsPerRun makes the runs fewer if they are long. See simulate.Trace.Taken.
 	stepsPerRun = 120
 
-	searchStates, searchReconciles = 2_000_000, 100_000
+	// These are for each independent group of objects.
+	searchStates, searchReconciles = 1_000_000, 15_000
 	trialReconciles                = 300
 )
 

@@ -14,7 +14,7 @@ import (
 // Commands returns the arguments of each line of shell that begins with the prefix. There must be one.
 func Commands(t *testing.T, prefix string) (commands [][]string) {
 	t.Helper()
-	for _, page := range []string{"explorer.md", "apiserver.md"} {
+	for _, page := range []string{"explorer.md", "apiserver.md", "simulation.md"} {
 		text := testenv.Read(t, testenv.Root("docs", page))
 		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(text, -1) {
 			for line := range strings.Lines(block[1]) {

@@ -87,7 +87,7 @@ func TestWhatWouldEndOrStallTheTestIsAFinding(t *testing.T) {
 			f := findingOf(t, whenAsked(c.misbehave), c.problem)
 			assert.Contains(t, f.Message, c.message)
 			assert.Contains(t, f.Stack, "containment_test.go")
-			assert.Contains(t, f.Schedule.Names(), "user: ask")
+			assert.Contains(t, f.Schedule.String(), "user: ask")
 		})
 	}
 }

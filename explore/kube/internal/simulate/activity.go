@@ -221,7 +221,7 @@ func (a *activity) advance() {
 			return
 		}
 		if !due && (a.calls > 0 && a.calls%turnLength == 0 ||
-			r.delays(interrupted, "", a.calls, expense{interrupted, a.by()}, faults.Interleavings)) {
+			a.calls < turnLength && r.delays(interrupted, "", a.calls, expense{interrupted, a.by()}, faults.Interleavings)) {
 			a.since = r.now()
 			return
 		}
