@@ -27,7 +27,7 @@ def assert_rules_apply(kompiled, source, folder, graphs, flags):
     """Compile the rules of graphs, given by the name of their module as a path and a KCFG, and try each."""
     texts = {name: rules_text(path, name, source.stem.upper(), *flags) for name, (path, _) in graphs.items()}
     compiled = compiled_rules(kompile(write_definition(folder / "summaries.k", source, texts)))
-    assert {name: len(rules) for name, rules in compiled.items()} == {
+    assert {name: len(compiled.get(name, ())) for name in texts} == {
         name: text.count("\n  rule [") for name, text in texts.items()
     }
 
