@@ -121,7 +121,9 @@ func (e *exploration) search(ctx context.Context) (result *Result, why string, e
 		return nil, e.sampler.Misfit, nil
 	case e.sampler.Random():
 		return nil, "the program uses randomness or the order of a map: two runs of one schedule differ", nil
-	case ctx.Err() != nil || e.sampler.Unsafe():
+	case ctx.Err() != nil:
+		return nil, "there was no time left for a search", nil //nolint:nilerr // It makes the result incomplete.
+	case e.sampler.Unsafe():
 		return nil, "no search was made after what the runs showed", nil
 	}
 	if death := e.sampler.Survives(ctx); death != "" {

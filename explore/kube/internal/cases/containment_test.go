@@ -50,7 +50,11 @@ func beImpatient(t *testing.T) {
 	t.Cleanup(func() { simulate.Patience = old })
 }
 
-func recurse(n int) int { return recurse(n+1) + 1 }
+func recurse(depth *int) {
+	if *depth++; *depth > 0 {
+		recurse(depth)
+	}
+}
 
 func spin() {
 	for n := 0; n >= 0; n ^= 1 {
@@ -65,7 +69,7 @@ func TestWhatWouldEndOrStallTheTestIsAFinding(t *testing.T) {
 	}{
 		"a panic in a goroutine": {func(Ctx, client.Client) { go func() { panic("lost") }() }, explore.Fatal, "panic: lost"},
 		"a fatal error":          {func(Ctx, client.Client) { new(sync.Mutex).Unlock() }, explore.Fatal, "unlock of unlocked mutex"},
-		"endless recursion":      {func(Ctx, client.Client) { recurse(0) }, explore.Fatal, "stack overflow"},
+		"endless recursion":      {func(Ctx, client.Client) { recurse(new(int)) }, explore.Fatal, "stack overflow"},
 		"an endless loop":        {func(Ctx, client.Client) { spin() }, explore.Hang, "cases.spin"},
 		"a wait for nothing":     {func(Ctx, client.Client) { <-make(chan int) }, explore.Hang, "a default/w never returns"},
 		"a leak":                 {func(Ctx, client.Client) { go func() { <-make(chan int) }() }, explore.Leak, "a default/w starts a goroutine"},
