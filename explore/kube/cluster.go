@@ -11,14 +11,12 @@ import (
 	"github.com/kcfgtool/kcfgtool/explore"
 )
 
-// A Cluster is what to explore. Only Setup is required.
-//
-// Reconcilers must be deterministic and keep nothing from one reconcile to the
-// next. The search runs one at a time, and checks a sample of the runs.
+// A Cluster is what to explore. It needs a Setup or a Program.
 type Cluster struct {
 	// Scheme holds the Go types. If nil, it is client-go's.
 	Scheme *runtime.Scheme
-	// Setup registers controllers, indexes and webhooks, as main does.
+	// Setup registers controllers, indexes and webhooks, as main does. It is called afresh for
+	// each run and after each crash, so all that the controllers remember must be made in it.
 	Setup func(manager.Manager) error
 	// Manager holds the options that main gives its manager, such as cache selectors. Those
 	// for the scheme, leader election, logging and servers have no effect.

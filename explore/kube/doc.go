@@ -1,8 +1,7 @@
-// Package kube explores unmodified controller-runtime reconcilers, in go test
-// and without a cluster.
+// Package kube explores unmodified Kubernetes operators, in go test and without a cluster.
 //
-// Describe a [Cluster] and call [Check]. Watches, predicates, indexes and
-// webhooks come from your own SetupWithManager, client calls go to an in-memory
-// API server, and time.Now gives the search's logical time. Package explore
-// describes the search and its result.
+// Describe a [Cluster] and call [Check]. It runs the real manager against an in-memory API server,
+// on random schedules and a simulated clock. If the reconcilers turn out to be functions of what
+// they read, it also searches every schedule. [Replay] takes a reported schedule again, and [Fuzz]
+// leaves the choices to Go's fuzzer. Package explore describes the search and the result.
 package kube
