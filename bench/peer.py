@@ -16,7 +16,7 @@ from pyk.proof.reachability import APRProof
 
 
 class SameCells(DefaultSemantics):
-    """The default heuristic of kcfgtool."""
+    """The cells on which kcfgtool's default heuristic wants branches to agree."""
 
     def is_mergeable(self, c1: CTerm, c2: CTerm) -> bool:
         if c1.is_bottom or c2.is_bottom:
