@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kcfgtool/kcfgtool/internal/sketch"
 	"github.com/kcfgtool/kcfgtool/internal/testenv"
 )
 
@@ -72,7 +73,11 @@ func TestAFolderGetsAnIndex(t *testing.T) {
 }
 
 func TestThePageOfAFailedProofHasWhatExplainSays(t *testing.T) {
-	folder, page := folderOf(t, unfinished(t, "a")), filepath.Join(t.TempDir(), "page.html")
+	p := unfinished(t, "a")
+	leaf := *p.Graph.Node(5)
+	leaf.CTerm = leaf.And(sketch.Predicates("X * 37 == -4551")...) // which only Z3 solves
+	p.Graph.Put(leaf)
+	folder, page := folderOf(t, p), filepath.Join(t.TempDir(), "page.html")
 	notes := func(flags ...string) (lines []string) {
 		require.Equal(t, exitOK, kcfgtool(t, append([]string{"view", folder, "-o", page, "--force"}, flags...)...).code)
 		found := regexp.MustCompile(`"notes":(\[".*?"\])`).FindAllStringSubmatch(testenv.Read(t, page), -1)
