@@ -28,11 +28,14 @@ test: test-go test-python ## Run the tests; those on real proofs need KCFG_CORPU
 test-go: venv
 	go test ./...
 
-CONCURRENT := ./term ./kdef ./smt ./proof ./batch ./gate ./diff ./explain ./internal/parallel ./internal/server ./explore/...
+CONCURRENT := ./term ./kdef ./smt ./proof ./batch ./gate ./diff ./explain ./internal/parallel ./internal/server \
+	./explore ./explore/internal/... ./explore/kube/apiserver ./explore/kube/standin ./explore/kube/internal/transport ./explore/kube/internal/wiring
 
 .PHONY: test-race
 test-race: venv ## Run the tests of the concurrent packages, shortened, under the race detector
 	go test -race -short $(CONCURRENT)
+	@# All of this package is too slow under the detector. This test searches and simulates in one process.
+	go test -race -run TestTheModesCheckEachOther ./explore/kube
 
 .PHONY: lint
 lint: lint-go lint-python ## Run golangci-lint, ruff and mypy

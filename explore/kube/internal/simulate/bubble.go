@@ -70,6 +70,7 @@ func (r *run) inBubble(ctx context.Context, schedule func()) *Trace {
 		looks, overdue := bits.OnesCount(stalled) == 1, time.Duration(stalled)*watchdogPeriod >= Patience
 		if r.slow.Store(looks); stalled > 1 && (looks || overdue || r.stop.Load()) {
 			if trace := r.diagnose(overdue || r.stop.Load()); trace != nil {
+				strays.Store(true)
 				return trace
 			}
 		}

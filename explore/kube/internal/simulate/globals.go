@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -26,10 +27,17 @@ var Globals sync.RWMutex
 // Quiet has a sink, unlike logr.Discard, so that controller-runtime does not replace it.
 var Quiet = logr.New(log.NullLogSink{})
 
+var (
+	// ownersLogging is klog's state from before it was silenced, or nil while it is not.
+	ownersLogging klog.State
+	// strays is set once a run is abandoned. Its goroutines go on reading klog's state, so it must not change again.
+	strays atomic.Bool
+)
+
 // takeOverProcess sets what the libraries keep in globals, and returns a function that restores it.
 func takeOverProcess() func() {
 	Globals.Lock()
-	threads, godebug, logging := runtime.GOMAXPROCS(1), os.Getenv("GODEBUG"), klog.CaptureState()
+	threads, godebug := runtime.GOMAXPROCS(1), os.Getenv("GODEBUG")
 	registry, registerer, never := metrics.Registry, prometheus.DefaultRegisterer, wait.NeverStop
 	onError, onPanic, reallyCrash := utilruntime.ErrorHandlers, utilruntime.PanicHandlers, utilruntime.ReallyCrash
 
@@ -38,13 +46,19 @@ func takeOverProcess() func() {
 	_ = os.Setenv("GODEBUG", godebug+",randseednop=0") // it fails only for a bad name
 	// Until it is set, the global logger keeps every logger that is derived from it.
 	log.SetLogger(Quiet)
-	klog.SetLogger(Quiet)
+	if ownersLogging == nil {
+		ownersLogging = klog.CaptureState()
+		klog.SetLogger(Quiet)
+	}
 	// One handler sleeps from the time of the last error, which may be that of another bubble.
 	utilruntime.ErrorHandlers, utilruntime.ReallyCrash = nil, false
 	return func() {
 		seedLibraries(uint64(time.Now().UnixNano()))
 		_ = os.Setenv("GODEBUG", godebug)
-		logging.Restore()
+		if !strays.Load() {
+			ownersLogging.Restore()
+			ownersLogging = nil
+		}
 		metrics.Registry, prometheus.DefaultRegisterer, wait.NeverStop = registry, registerer, never
 		utilruntime.ErrorHandlers, utilruntime.PanicHandlers, utilruntime.ReallyCrash = onError, onPanic, reallyCrash
 		runtime.GOMAXPROCS(threads)
