@@ -10,7 +10,8 @@ import (
 const (
 	outlivesSetup = "state outlives Setup, in a global or in a variable of the test, so only the first run counts: "
 	// repeats makes it unlikely that chance, as in the order of a small map, is taken for such state.
-	repeats = 24
+	// The rarer order of two keys comes once in eight runs, and (7/8)^128 is 4e-8.
+	repeats = 128
 )
 
 // checkFreshStart repeats the first run. If the program now does something else each time, either
@@ -34,7 +35,7 @@ func (s *Sampler) checkFreshStart(ctx context.Context) {
 			return
 		}
 		varies = varies || later != nil && difference(later, t) != ""
-		if later = t; varies && i > 2 {
+		if later = t; varies && i >= repeats/4 {
 			break
 		}
 	}
